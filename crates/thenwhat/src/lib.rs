@@ -1,0 +1,23 @@
+//! Which events, in which order, lead to this outcome?
+//!
+//! This crate holds the algorithms and does no input or output.
+
+pub mod automaton;
+pub mod budget;
+pub mod consistency;
+pub mod data;
+pub mod export;
+pub mod generate;
+pub mod model;
+pub mod monitor;
+pub mod oracle;
+pub mod pattern;
+pub mod query;
+pub mod reduction;
+pub mod shrink;
+pub mod statistical;
+
+pub use budget::Budget;
+pub use data::{Dataset, Event, Label, Sequence};
+pub use model::Model;
+pub use pattern::{Condition, Pattern};

@@ -1,0 +1,108 @@
+//! Models: what `learn` finds and `predict` applies.
+//!
+//! A model names its events, so it can be applied to any data set.
+
+mod rules;
+mod scorecard;
+
+pub use rules::{Rule, RuleList};
+pub use scorecard::{Scorecard, Term};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::data::{Dataset, Event, Label, Sequence, SpanError};
+use crate::pattern::Pattern;
+
+/// A way to tell a case's label from its events.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    /// The names of the labels; a [`Label`] in the model is an index into these.
+    pub labels: Vec<String>,
+    /// The rules or the scorecard.
+    #[serde(flatten)]
+    pub form: Form<String>,
+}
+
+/// The two kinds of model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "form", rename_all = "snake_case")]
+#[serde(bound(
+    serialize = "RuleList<E>: Serialize, Scorecard<E>: Serialize",
+    deserialize = "RuleList<E>: Deserialize<'de>, Scorecard<E>: Deserialize<'de>"
+))]
+pub enum Form<E = Event> {
+    /// A few rules, tried in order.
+    Rules(RuleList<E>),
+    /// Many patterns, each adding points to the labels.
+    Scorecard(Scorecard<E>),
+}
+
+/// A model whose parts do not agree on the labels.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the model has {0} labels, but a rule or a list of points or counts does not fit that")]
+pub struct InvalidModel(usize);
+
+impl Model {
+    /// How many pattern tests a reader meets in the model.
+    pub fn size(&self) -> usize {
+        self.form.patterns().len()
+    }
+
+    /// The name of one of the model's labels.
+    pub fn label_name(&self, label: Label) -> &str {
+        &self.labels[label.index()]
+    }
+
+    /// Checks a model that came from outside, so that using it cannot panic.
+    pub fn validate(&self) -> Result<(), InvalidModel> {
+        let labels = self.labels.len();
+        let fits = match &self.form {
+            Form::Rules(list) => list.fits(labels),
+            Form::Scorecard(card) => card.fits(labels),
+        };
+        if fits && labels > 0 { Ok(()) } else { Err(InvalidModel(labels)) }
+    }
+
+    /// The model over the events of `data`. Events that only one of the two knows do no harm.
+    pub fn bind(&self, data: &Dataset) -> Result<Form, SpanError> {
+        self.form.patterns().iter().try_for_each(|pattern| pattern.check(data.clock()))?;
+        Ok(self.form.map(|name| data.event(name)))
+    }
+
+    /// The label that the model gives each case of `data`.
+    pub fn predict(&self, data: &Dataset) -> Result<Vec<Label>, SpanError> {
+        let form = self.bind(data)?;
+        Ok((0..data.len()).into_par_iter().map(|case| form.predict(data.sequence(case))).collect())
+    }
+}
+
+impl<E> Form<E> {
+    /// Every pattern that is tested, in reading order, with repeats.
+    pub fn patterns(&self) -> Vec<&Pattern<E>> {
+        match self {
+            Form::Rules(list) => {
+                list.rules.iter().flat_map(|rule| rule.condition.patterns()).collect()
+            }
+            Form::Scorecard(card) => card.terms.iter().map(|term| &term.pattern).collect(),
+        }
+    }
+
+    /// The same model over other symbols.
+    pub fn map<T>(&self, rename: impl FnMut(&E) -> T) -> Form<T> {
+        match self {
+            Form::Rules(list) => Form::Rules(list.map(rename)),
+            Form::Scorecard(card) => Form::Scorecard(card.map(rename)),
+        }
+    }
+}
+
+impl Form {
+    /// The label of one case.
+    pub fn predict(&self, sequence: Sequence) -> Label {
+        match self {
+            Form::Rules(list) => list.label(list.first_match(sequence)),
+            Form::Scorecard(card) => scorecard::highest(&card.scores(sequence)),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+"""Fixtures for the tests that use thenwhat as its users do."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+class Command:
+    """The built `thenwhat` command."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def run(self, *args, status=0, **options):
+        """Run it, check its exit status, and return the finished process."""
+        done = subprocess.run(
+            [self.path, *map(str, args)], capture_output=True, text=True, check=False, **options
+        )
+        assert done.returncode == status, done.stderr
+        return done
+
+    def json(self, command, *args, **options):
+        """Run it with --json and return the object that it printed."""
+        return json.loads(self.run(command, "--json", *args, **options).stdout)
+
+
+@pytest.fixture(scope="session")
+def cli():
+    return Command(os.environ.get("THENWHAT", ROOT / "target/release/thenwhat"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of outside data beside the repository."""
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("../shared is absent")
+    return folder
