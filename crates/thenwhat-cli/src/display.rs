@@ -52,3 +52,28 @@ pub fn table(out: Out, layout: &str, rows: &[Vec<String>]) -> io::Result<()> {
     }
     Ok(())
 }
+
+/// A count with its thousands set apart: `12,345`.
+pub fn count(number: impl TryInto<u64>) -> String {
+    indicatif::HumanCount(number.try_into().unwrap_or(u64::MAX)).to_string()
+}
+
+/// A share as a percentage that never rounds to 0% or 100% unless it is.
+pub fn percent(share: f64) -> String {
+    match share * 100.0 {
+        points if points > 0.0 && points < 0.05 => "<0.1%".into(),
+        points if (99.95..100.0).contains(&points) => ">99.9%".into(),
+        points => format!("{points:.1}%"),
+    }
+}
+
+/// `part` as a percentage of `whole`, or a dash if there is no whole.
+pub fn percent_of(part: u64, whole: u64) -> String {
+    if whole == 0 { "-".into() } else { percent(part as f64 / whole as f64) }
+}
+
+/// A row of a [`table`], from cells of any kind.
+macro_rules! row {
+    ($($cell:expr),* $(,)?) => { vec![$($cell.to_string()),*] };
+}
+pub(crate) use row;

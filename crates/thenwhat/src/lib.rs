@@ -4,6 +4,7 @@
 
 pub mod automaton;
 pub mod budget;
+pub mod census;
 pub mod consistency;
 pub mod data;
 pub mod export;
@@ -14,8 +15,10 @@ pub mod oracle;
 pub mod pattern;
 pub mod query;
 pub mod reduction;
+pub mod search;
 pub mod shrink;
 pub mod statistical;
+pub mod stats;
 
 pub use budget::Budget;
 pub use data::{Dataset, Event, Label, Sequence};

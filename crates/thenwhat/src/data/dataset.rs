@@ -53,7 +53,53 @@ pub struct Labels {
     pub of_case: Vec<Label>,
 }
 
+/// The most labels that can be told apart. A column with more is not an outcome.
+pub const MAX_LABELS: usize = 1000;
+
+/// Why the labels of a data set do not suit the question.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LabelError {
+    /// There are none.
+    #[error("the cases have no labels")]
+    Missing,
+    /// The label that was asked for is not among them.
+    #[error("no case is labelled {wanted:?}; the labels include {known:?}")]
+    Unknown {
+        /// The label that was asked for.
+        wanted: String,
+        /// The first few labels that do occur.
+        known: Vec<String>,
+    },
+    /// There is nothing to tell apart.
+    #[error("every case is labelled {0:?}, so there is no other outcome to compare it with")]
+    OnlyOne(String),
+    /// There are too many to be outcomes.
+    #[error(
+        "there are {0} different labels, and the limit is {MAX_LABELS}; is that the right column?"
+    )]
+    TooMany(usize),
+}
+
 impl Labels {
+    /// Refuses more labels than [`MAX_LABELS`].
+    pub fn check_count(&self) -> Result<(), LabelError> {
+        let count = self.names.len();
+        if count > MAX_LABELS { Err(LabelError::TooMany(count)) } else { Ok(()) }
+    }
+
+    /// The label with this name, which some cases but not all must have.
+    pub fn target(&self, name: &str) -> Result<Label, LabelError> {
+        let label = self.find(name).filter(|label| self.of_case.contains(label));
+        match label {
+            Some(label) if self.of_case.iter().any(|&other| other != label) => Ok(label),
+            Some(_) => Err(LabelError::OnlyOne(name.to_owned())),
+            None => {
+                let known = self.names.iter().take(12).map(str::to_owned).collect();
+                Err(LabelError::Unknown { wanted: name.to_owned(), known })
+            }
+        }
+    }
+
     /// The label with this name, if there is one.
     pub fn find(&self, name: &str) -> Option<Label> {
         self.names.number(name).map(Label)
@@ -98,6 +144,11 @@ impl Dataset {
         assert_eq!(labels.of_case.len(), self.len(), "each case needs one label");
         self.labels = Some(labels);
         self
+    }
+
+    /// The labels, for work that needs them.
+    pub fn labels(&self) -> Result<&Labels, LabelError> {
+        self.labels.as_ref().ok_or(LabelError::Missing)
     }
 
     /// How many cases there are.

@@ -11,7 +11,7 @@ pub use scorecard::{Scorecard, Term};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Dataset, Event, Label, Sequence, SpanError};
+use crate::data::{Dataset, Event, Label, MAX_LABELS, Names, Sequence, SpanError};
 use crate::pattern::Pattern;
 
 /// A way to tell a case's label from its events.
@@ -40,7 +40,9 @@ pub enum Form<E = Event> {
 
 /// A model whose parts do not agree on the labels.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the model has {0} labels, but a rule or a list of points or counts does not fit that")]
+#[error(
+    "the model needs 1 to {MAX_LABELS} distinct labels that its rules, points and counts agree with; it lists {0}"
+)]
 pub struct InvalidModel(usize);
 
 impl Model {
@@ -61,7 +63,12 @@ impl Model {
             Form::Rules(list) => list.fits(labels),
             Form::Scorecard(card) => card.fits(labels),
         };
-        if fits && labels > 0 { Ok(()) } else { Err(InvalidModel(labels)) }
+        let distinct = self.labels.iter().collect::<Names>().len() == labels;
+        if fits && distinct && (1..=MAX_LABELS).contains(&labels) {
+            Ok(())
+        } else {
+            Err(InvalidModel(labels))
+        }
     }
 
     /// The model over the events of `data`. Events that only one of the two knows do no harm.

@@ -3,7 +3,7 @@
 use std::ops::Not;
 
 use super::Pattern;
-use crate::data::{Dataset, Event, Sequence, SpanError};
+use crate::data::{Dataset, Event, Sequence, Span, SpanError};
 
 /// Whether something holds in a case. The order makes "and" a minimum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,6 +52,15 @@ impl<E> Condition<E> {
             present: literal.present,
         });
         Condition { literals: literals.collect() }
+    }
+
+    /// The condition with this window and largest gap on each pattern that has none of its own.
+    pub fn limited(mut self, window: Option<Span>, max_gap: Option<Span>) -> Self {
+        for Literal { pattern, .. } in &mut self.literals {
+            pattern.window = pattern.window.or(window);
+            pattern.max_gap = pattern.max_gap.or(max_gap);
+        }
+        self
     }
 
     /// The patterns of the tests.

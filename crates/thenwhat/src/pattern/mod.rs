@@ -144,6 +144,13 @@ impl<E> Pattern<E> {
     }
 }
 
+impl<E: Clone> Pattern<E> {
+    /// The first `steps` steps, under the same limits, with nothing required after them.
+    pub fn prefix(&self, steps: usize) -> Self {
+        Self { steps: self.steps[..steps].to_vec(), after: Absence::default(), ..self.clone() }
+    }
+}
+
 impl Pattern<String> {
     /// The pattern over the events of `data`. Names that `data` lacks never occur.
     pub fn bind(&self, data: &Dataset) -> Result<Pattern, SpanError> {

@@ -1,0 +1,61 @@
+//! Cases that have the same events in the same order. Most cases of a real log repeat another.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+use rayon::prelude::*;
+
+use super::{Dataset, Sequence};
+
+/// The distinct orders of events in a data set. Ties count, but times do not.
+#[derive(Clone, Debug)]
+pub struct Variants {
+    /// The variant of each case.
+    pub of_case: Vec<u32>,
+    /// The first case of each variant.
+    pub first_case: Vec<usize>,
+}
+
+impl Variants {
+    /// Groups the cases of `data`, in time linear in their events.
+    pub fn of(data: &Dataset) -> Self {
+        let hashes: Vec<u64> =
+            (0..data.len()).into_par_iter().map(|case| hash(data.sequence(case))).collect();
+        let mut first_case: Vec<usize> = Vec::new();
+        let mut known: HashTable<u32> = HashTable::new();
+        let of_case = (0..data.len()).map(|case| {
+            let sequence = data.sequence(case);
+            let is_it =
+                |&variant: &u32| same_order(data.sequence(first_case[variant as usize]), sequence);
+            known.find(hashes[case], is_it).copied().unwrap_or_else(|| {
+                let variant = first_case.len() as u32;
+                first_case.push(case);
+                known.insert_unique(hashes[case], variant, |&old| hashes[first_case[old as usize]]);
+                variant
+            })
+        });
+        Self { of_case: of_case.collect(), first_case }
+    }
+
+    /// One variant for each of `cases` cases, for work in which times tell them apart.
+    pub fn separate(cases: usize) -> Self {
+        Self { of_case: (0..cases as u32).collect(), first_case: (0..cases).collect() }
+    }
+}
+
+/// For each event but the first, whether it is tied with the one before. Empty if none can be.
+fn ties(sequence: Sequence<'_>) -> impl Iterator<Item = bool> {
+    let times = sequence.times.filter(|_| sequence.simultaneous).unwrap_or_default();
+    times.windows(2).map(|pair| pair[0] == pair[1])
+}
+
+fn same_order(one: Sequence, other: Sequence) -> bool {
+    one.events == other.events && ties(one).eq(ties(other))
+}
+
+fn hash(sequence: Sequence) -> u64 {
+    let tie_marks =
+        ties(sequence).fold(0_u64, |marks, tied| marks.wrapping_mul(3).wrapping_add(tied.into()));
+    FixedState::default().hash_one((sequence.events, tie_marks))
+}

@@ -1,0 +1,222 @@
+//! The cases turned on their side: one lane for each case, in tiles that fit the cache.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::Search;
+use super::cases::Cases;
+use super::kernel::{Block, Occurrences, SimdLevel, Weights, Width};
+use super::ranking::Single;
+use crate::data::{Event, Sequence};
+
+/// The most blocks in a tile. A batch of prefixes over one tile should stay in the fastest cache.
+const TILE_BLOCKS: usize = 32;
+const NO_SYMBOL: u32 = u32::MAX;
+
+/// An event's number among those that the index holds.
+pub(super) type Symbol = u32;
+
+/// A run of blocks whose lanes have one width and one class.
+pub(super) struct Tile {
+    pub blocks: Range<usize>,
+    pub width: Width,
+    pub is_target: bool,
+    /// How many cases its lanes stand for.
+    pub cases: u64,
+    pub weights: Weights,
+    rows: Vec<Block>,
+    bounds: Vec<u32>,
+}
+
+impl Tile {
+    pub fn occurrences(&self, symbol: Symbol) -> Occurrences<'_> {
+        let blocks = self.blocks.len();
+        Occurrences {
+            rows: &self.rows,
+            bounds: &self.bounds[symbol as usize * blocks..][..=blocks],
+        }
+    }
+}
+
+pub(super) struct Index {
+    /// The target cases come first.
+    pub tiles: Vec<Tile>,
+    pub blocks: usize,
+    pub simd: SimdLevel,
+    /// How many bytes a table of columns may take.
+    pub memory_budget: usize,
+    symbols: Vec<Symbol>,
+}
+
+struct Lane {
+    variant: usize,
+    is_target: bool,
+    width: Width,
+    weight: u64,
+    length: usize,
+}
+
+impl Index {
+    /// Whether columns beat scanning. A column costs the same however rare its event is,
+    /// so they lose when each case holds only a sliver of the alphabet.
+    pub fn suits(cases: &Cases, singles: &[Single]) -> bool {
+        let holders: u64 = singles.iter().map(|single| single.support.cases()).sum();
+        let events_per_case = holders as f64 / cases.total.cases() as f64;
+        singles.len() as f64 <= 64.0 + 16.0 * events_per_case
+    }
+
+    pub fn new(cases: &Cases, singles: &[Single], search: &Search) -> Self {
+        let mut symbols = vec![NO_SYMBOL; cases.data.alphabet.len()];
+        for (symbol, single) in (0..).zip(singles) {
+            symbols[single.event.index()] = symbol;
+        }
+        let new_sieve = || Sieve::new(&symbols, singles.len(), search.max_length);
+        let lanes = lanes(cases, new_sieve());
+        let mut blocks = 0;
+        let mut place = |lanes: &[Lane]| {
+            let first = blocks;
+            blocks += lanes.len().div_ceil(lanes[0].width.lanes());
+            first..blocks
+        };
+        let runs: Vec<_> = (lanes
+            .chunk_by(|a, b| (a.is_target, a.width) == (b.is_target, b.width)))
+        .flat_map(|run| {
+            let per_block = run[0].width.lanes();
+            let weighted = run.partition_point(|lane| lane.weight > 1).next_multiple_of(per_block);
+            let (weighted, plain) = run.split_at(weighted.min(run.len()));
+            weighted.chunks(TILE_BLOCKS * per_block).chain(plain.chunks(TILE_BLOCKS * per_block))
+        })
+        .map(|lanes| (lanes, place(lanes)))
+        .collect();
+        let tiles = (runs.into_par_iter())
+            .map_init(new_sieve, |sieve, (lanes, blocks)| tile(cases, lanes, blocks, sieve))
+            .collect();
+        let memory_budget = (8 * cases.data.events.len()).max(128 << 20);
+        Self { tiles, blocks, simd: search.simd, memory_budget, symbols }
+    }
+
+    pub fn symbol(&self, event: Event) -> Symbol {
+        self.symbols[event.index()]
+    }
+}
+
+/// A lane for each class of each variant, sorted so that neighbours are alike.
+fn lanes(cases: &Cases, mut sieve: Sieve) -> Vec<Lane> {
+    let mut lanes = Vec::with_capacity(cases.len());
+    for (variant, weight) in cases.weights.iter().enumerate() {
+        let sequence = cases.sequence(variant);
+        let mut length = sequence.events.len();
+        if Width::for_moments(length) > Width::One {
+            length = sieve.sift(sequence, |_, _| {}) as usize;
+        }
+        for (is_target, weight) in [(true, weight.tp), (false, weight.fp)] {
+            if weight > 0 {
+                lanes.push(Lane {
+                    variant,
+                    is_target,
+                    width: Width::for_moments(length),
+                    weight,
+                    length,
+                });
+            }
+        }
+    }
+    lanes.sort_unstable_by_key(|lane| {
+        (!lane.is_target, lane.width, Reverse(lane.weight), lane.length)
+    });
+    lanes
+}
+
+fn tile(cases: &Cases, lanes: &[Lane], blocks: Range<usize>, sieve: &mut Sieve) -> Tile {
+    let Lane { width, is_target, weight: heaviest, .. } = lanes[0];
+    let symbols = sieve.last_moment.len();
+    let mut rows_of: Vec<Vec<Block>> = vec![Vec::new(); symbols];
+    let mut first_rows = vec![0; symbols * blocks.len()];
+    let mut next_row = vec![0; symbols];
+    for (block, lanes) in lanes.chunks(width.lanes()).enumerate() {
+        let first_row = &mut first_rows[block * symbols..][..symbols];
+        for (first, rows) in first_row.iter_mut().zip(&rows_of) {
+            *first = rows.len() as u32;
+        }
+        for (lane, Lane { variant, .. }) in lanes.iter().enumerate() {
+            next_row.copy_from_slice(first_row);
+            sieve.sift(cases.sequence(*variant), |symbol, position| {
+                let (rows, row) = (&mut rows_of[symbol], &mut next_row[symbol]);
+                if *row as usize == rows.len() {
+                    rows.push(Block([0; 64]));
+                }
+                width.set(&mut rows[*row as usize], lane, position);
+                *row += 1;
+            });
+        }
+    }
+    let mut rows = Vec::with_capacity(rows_of.iter().map(Vec::len).sum());
+    let mut bounds = Vec::with_capacity(first_rows.len() + 1);
+    for (symbol, own_rows) in rows_of.iter().enumerate() {
+        bounds.extend(
+            first_rows[symbol..].iter().step_by(symbols).map(|first| rows.len() as u32 + first),
+        );
+        rows.extend_from_slice(own_rows);
+    }
+    bounds.push(rows.len() as u32);
+    let weights = match heaviest {
+        1 => Weights::default(),
+        _ => Weights { bits: lanes.chunks(width.lanes()).map(weight_bits).collect() },
+    };
+    let cases = lanes.iter().map(|lane| lane.weight).sum();
+    Tile { blocks, width, is_target, cases, weights, rows, bounds }
+}
+
+/// For each binary digit, the lanes whose weight has it. The first lane is the heaviest.
+fn weight_bits(lanes: &[Lane]) -> Vec<u64> {
+    let with_bit =
+        |bit| lanes.iter().rev().fold(0, |marks, lane| marks << 1 | (lane.weight >> bit & 1));
+    (0..=lanes[0].weight.ilog2()).map(with_bit).collect()
+}
+
+/// Drops the events that no leftmost embedding of a short enough pattern can use.
+///
+/// That changes no pattern's support, and leaves little of a very long case.
+struct Sieve<'a> {
+    symbols: &'a [Symbol],
+    /// For each symbol, the last moment in which it was kept.
+    last_moment: Vec<u32>,
+    /// For each number of steps below the limit, the last moment at which
+    /// a leftmost embedding of no more steps ends.
+    reach: Vec<u32>,
+}
+
+impl<'a> Sieve<'a> {
+    fn new(symbols: &'a [Symbol], count: usize, max_length: usize) -> Self {
+        Self { symbols, last_moment: vec![0; count], reach: vec![0; max_length] }
+    }
+
+    /// Calls `keep` with each useful symbol and its new position, and returns the last position.
+    #[inline]
+    fn sift(&mut self, sequence: Sequence, mut keep: impl FnMut(usize, u32)) -> u32 {
+        self.last_moment.fill(0);
+        self.reach.fill(0);
+        let mut kept = 0;
+        for moment in sequence.moments() {
+            let mut fewest_steps = usize::MAX;
+            for event in moment.events {
+                let symbol = self.symbols[event.index()] as usize;
+                let Some(last) = self.last_moment.get_mut(symbol) else { continue };
+                // This occurrence is the next one for any embedding that ends at or after the last.
+                let steps_before = self.reach.iter().filter(|&reach| reach < last).count();
+                if steps_before < self.reach.len() {
+                    *last = kept + 1;
+                    keep(symbol, kept + 1);
+                    fewest_steps = fewest_steps.min(steps_before + 1);
+                }
+            }
+            if fewest_steps != usize::MAX {
+                kept += 1;
+                self.reach[fewest_steps..].fill(kept);
+            }
+        }
+        kept
+    }
+}
