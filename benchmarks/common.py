@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gzip
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterable, Sequence
@@ -60,3 +62,21 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for row in rows:
         cells = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row)
         print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def whole_set(name: str, folder: Path) -> Path:
+    """The training and test parts of a labelled set, as one plain file."""
+    parts = (SHARED / f"data/labelled/{name}.{part}.tsv.gz" for part in ("train", "test"))
+    path = folder / f"{name}.tsv"
+    path.write_bytes(b"".join(gzip.decompress(part.read_bytes()) for part in parts))
+    return path
+
+
+def planted(arguments: str, folder: Path) -> Path:
+    """Simulated cases with a planted pattern: CASES LENGTH SYMBOLS PATTERN_LENGTH NOISE SEED."""
+    path = folder / f"planted {arguments}.tsv"
+    if not path.exists():
+        command = [sys.executable, str(SHARED / "reference/planted.py"), *arguments.split()]
+        with path.open("wb") as out:
+            subprocess.run(command, stdout=out, stderr=subprocess.DEVNULL, check=True)
+    return path
