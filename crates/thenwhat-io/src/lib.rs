@@ -3,8 +3,8 @@
 pub mod command;
 pub mod model_file;
 pub mod output;
-mod reading;
+pub mod read;
 pub mod report;
 pub mod watch;
 
-pub use reading::{Loaded, ReadError, Reading, read};
+pub use read::{Loaded, Outcome, Place, ReadError, Reading, Wording, read};

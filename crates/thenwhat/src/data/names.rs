@@ -1,36 +1,60 @@
 //! A table that numbers distinct strings in order of first appearance.
+//!
+//! Reading spends most of its time here. A string of up to seven bytes is packed into its key,
+//! so that finding it compares one word and never touches the text.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
+
+/// The most bytes that a key holds beside their count.
+const PACKED: usize = 7;
+/// Set in a key that is a hash, and so may stand for several strings.
+const HASHED: u64 = 1 << 63;
 
 /// Distinct strings, numbered from 0: event names, label names or case ids.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     text: String,
     ends: Vec<usize>,
-    numbers: HashTable<u32>,
+    numbers: HashTable<(u64, u32)>,
 }
 
 impl Names {
     /// The number of `name`, which is added if it is new.
     #[inline]
     pub fn intern(&mut self, name: &str) -> u32 {
-        self.number(name).unwrap_or_else(|| self.add(name))
+        let key = key(name.as_bytes());
+        self.find(key, || name).unwrap_or_else(|| self.add(key, name))
+    }
+
+    /// The same as `intern(&text[range])`, but quicker for short names of mixed lengths.
+    #[inline]
+    pub fn intern_part(&mut self, text: &str, range: Range<usize>) -> u32 {
+        let length = range.len();
+        let Some(&word) = text.as_bytes()[range.start..].first_chunk().filter(|_| length <= PACKED)
+        else {
+            return self.intern(&text[range]);
+        };
+        // Reading past the name and masking needs no branch on its length.
+        let key = u64::from_le_bytes(word) & ((1 << (8 * length)) - 1) | (length as u64) << 56;
+        self.find(key, || "").unwrap_or_else(|| self.add(key, &text[range]))
     }
 
     /// The number of `name`, if it is known.
     #[inline]
     pub fn number(&self, name: &str) -> Option<u32> {
-        let is_it = |&number: &u32| self.name(number) == name;
-        self.numbers.find(hash(name), is_it).copied()
+        self.find(key(name.as_bytes()), || name)
     }
 
     /// The string with this number. Panics if there is none.
     #[inline]
     pub fn name(&self, number: u32) -> &str {
-        slice(&self.text, &self.ends, number)
+        let number = number as usize;
+        let start = number.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.text[start..self.ends[number]]
     }
 
     /// How many strings there are.
@@ -48,12 +72,20 @@ impl Names {
         (0..self.len() as u32).map(|number| self.name(number))
     }
 
-    fn add(&mut self, name: &str) -> u32 {
+    #[inline]
+    fn find<'a>(&self, key: u64, name: impl Fn() -> &'a str) -> Option<u32> {
+        let is_it = |&(known, number): &(u64, u32)| {
+            known == key && (key & HASHED == 0 || self.name(number) == name())
+        };
+        self.numbers.find(spread(key), is_it).map(|&(_, number)| number)
+    }
+
+    #[inline(never)]
+    fn add(&mut self, key: u64, name: &str) -> u32 {
         let number = self.len() as u32;
-        let Self { text, ends, numbers } = self;
-        text.push_str(name);
-        ends.push(text.len());
-        numbers.insert_unique(hash(name), number, |&old| hash(slice(text, ends, old)));
+        self.text.push_str(name);
+        self.ends.push(self.text.len());
+        self.numbers.insert_unique(spread(key), (key, number), |&(old, _)| spread(old));
         number
     }
 }
@@ -69,13 +101,46 @@ impl<S: AsRef<str>> FromIterator<S> for Names {
 }
 
 #[inline]
-fn hash(name: &str) -> u64 {
-    FixedState::default().hash_one(name)
+fn key(name: &[u8]) -> u64 {
+    let length = name.len();
+    let packed = match (name.first_chunk(), name.last_chunk()) {
+        _ if length > PACKED => return FixedState::default().hash_one(name) | HASHED,
+        // Two reads that overlap cover every length without a loop.
+        (Some(&head), Some(&tail)) => {
+            u64::from(u32::from_le_bytes(head))
+                | u64::from(u32::from_le_bytes(tail)) << (8 * (length - 4))
+        }
+        _ if length == 0 => 0,
+        _ => [0, length / 2, length - 1]
+            .into_iter()
+            .fold(0, |word, at| word | u64::from(name[at]) << (8 * at)),
+    };
+    packed | (length as u64) << 56
 }
 
 #[inline]
-fn slice<'a>(text: &'a str, ends: &[usize], number: u32) -> &'a str {
-    let number = number as usize;
-    let start = number.checked_sub(1).map_or(0, |before| ends[before]);
-    &text[start..ends[number]]
+fn spread(key: u64) -> u64 {
+    let product = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_part_of_a_text_gets_one_number_by_either_route() {
+        let text = "ab\0\0abcabcdefgh\0abcdefghi";
+        let (mut names, mut expected) = (Names::default(), Vec::new());
+        for (start, end) in (0..text.len()).flat_map(|a| (a..=text.len()).map(move |b| (a, b))) {
+            let name = &text[start..end];
+            if !expected.contains(&name) {
+                expected.push(name);
+            }
+            let number = names.intern_part(text, start..end);
+            assert_eq!(expected[number as usize], name);
+            assert_eq!(names.intern(name), number);
+        }
+        assert!(names.iter().eq(expected));
+    }
 }

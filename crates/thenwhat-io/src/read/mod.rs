@@ -1,0 +1,86 @@
+//! From files to cases.
+//!
+//! Every format takes one path. A `source` is opened and unpacked; one of the `formats` finds its
+//! `layout` and writes its rows into `part`s, on all threads; these are gathered in a `table`; and
+//! `cases` groups, orders and labels the rows.
+//!
+//! ```
+//! use thenwhat_io::{Reading, read::read_from};
+//!
+//! let csv = "case,event,time\n7,pay,2025-03-04 10:00\n7,order,2025-03-04 09:00\n";
+//! let data = read_from("orders.csv", csv.as_bytes(), &Reading::default())?.data;
+//! assert_eq!(data.name(data.sequence(0).events[0]), "order");
+//! # Ok::<(), thenwhat_io::ReadError>(())
+//! ```
+
+mod cases;
+mod columns;
+mod error;
+pub(crate) mod formats;
+pub(crate) mod layout;
+pub mod limits;
+mod lists;
+mod loaded;
+mod marks;
+mod note;
+mod parallel;
+pub(crate) mod part;
+mod place;
+pub(crate) mod plan;
+mod settings;
+pub(crate) mod source;
+mod table;
+pub(crate) mod templates;
+pub(crate) mod text;
+pub(crate) mod time;
+
+use std::path::{Path, PathBuf};
+
+pub use error::{Fault, ReadError, Wording};
+pub use loaded::{Loaded, Outcome};
+pub use note::{Note, Skip};
+pub use place::Place;
+pub use settings::{Format, LabelBy, Reading, Threshold, Ties};
+
+use plan::{Plan, Purpose};
+use source::Source;
+use table::Table;
+
+/// Reads files, folders of files, or standard input for `-`, as one data set.
+///
+/// Parallel work runs on the current rayon pool, and the result is the same on any.
+pub fn read(paths: &[PathBuf], reading: &Reading) -> Result<Loaded, ReadError> {
+    let files = source::files(paths)?;
+    let plan = Plan::new(reading, Purpose::Cases { files: files.len() })?;
+    let mut own_labels =
+        reading.label_by.map_or(Vec::new(), |by| source::labels_of(&files, by)).into_iter();
+    let (mut table, mut empty) = (Table::default(), Fault::Empty.into());
+    for path in &files {
+        match formats::read(Source::open(path)?, &plan, own_labels.next(), &mut table) {
+            // A job that writes one file for each partition leaves some of them empty.
+            Err(error) if matches!(error.fault(), Fault::Empty) && !paths.contains(path) => {
+                table.notes.push(Note::EmptyFile(source::place_of(path)));
+                empty = error;
+            }
+            done => done?,
+        }
+    }
+    if table.layout.is_none() { Err(empty) } else { cases::assemble(table) }
+}
+
+/// Reads what `bytes` gives as if it were a file called `name`.
+pub fn read_from(
+    name: &str,
+    bytes: impl std::io::Read + Send + 'static,
+    reading: &Reading,
+) -> Result<Loaded, ReadError> {
+    let plan = Plan::new(reading, Purpose::Cases { files: 1 })?;
+    let mut table = Table::default();
+    formats::read(
+        Source::unpack(Path::new(name), Box::new(bytes), None)?,
+        &plan,
+        None,
+        &mut table,
+    )?;
+    cases::assemble(table)
+}

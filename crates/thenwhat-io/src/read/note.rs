@@ -1,0 +1,108 @@
+//! What the user should know about data that was read.
+
+use std::fmt;
+
+use super::error::list;
+use super::{Place, ReadError, Wording};
+
+/// A guess that was made, or something in the data that was passed over.
+#[derive(Debug)]
+pub enum Note {
+    /// These settings were not given, and were guessed.
+    Guessed(Vec<(&'static str, String)>),
+    /// Some rows gave no event.
+    Skipped {
+        /// Why.
+        reason: Skip,
+        /// How many.
+        rows: u64,
+        /// The first of them.
+        first: Place,
+    },
+    /// Rows that could not be read were left out, as asked: how many, and the first.
+    BadRows(u64, ReadError),
+    /// So many events have an earlier time than the one before, and were left in file order.
+    Backdated(u64),
+    /// The times have no dates, so a case that runs past midnight is out of order.
+    TimesOfDay,
+    /// So many cases had the id of an earlier one, and were given a suffix.
+    RepeatedIds(u64),
+    /// So many cases without a label were left out, as asked.
+    Dropped(usize),
+    /// So many ids in the file of labels are not in the data.
+    UnusedLabels(usize),
+    /// Two names differ only in letter case, width or a final full stop, and count as two.
+    Lookalikes(String, String),
+    /// These events, named to be kept or ignored, never occur.
+    NeverOccur(Vec<String>),
+    /// This file of a folder is empty.
+    EmptyFile(Place),
+    /// A sheet was chosen from several.
+    Sheet(String),
+}
+
+/// Why a row gave no event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Skip {
+    /// It has no case id.
+    NoCase,
+    /// It names a case, which counts, but no event.
+    NoEvent,
+    /// It is a title, or names the columns where that was not expected.
+    Heading,
+    /// It does not have the form of the log's lines, like a line of a stack trace.
+    Unformatted,
+}
+
+impl fmt::Display for Skip {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Skip::NoCase => "with no case id",
+            Skip::NoEvent => "with a case id but no event",
+            Skip::Heading => "of titles or column names",
+            Skip::Unformatted => "without the form of the others",
+        })
+    }
+}
+
+impl Note {
+    /// The note as a sentence, with settings spelled as the user writes them.
+    pub fn explain(&self, wording: Wording) -> String {
+        match self {
+            Note::Guessed(settings) => format!("reading with {}", wording.settings(settings)),
+            Note::Skipped { reason, rows, first } => {
+                format!("passed over {} {reason}, starting at {first}", counted(*rows, first.unit))
+            }
+            Note::BadRows(rows, first) => {
+                format!("left out {}, starting at {first}", counted(*rows, "bad row"))
+            }
+            Note::Backdated(events) => format!(
+                "the file's order was kept where time runs backwards ({}); to sort by time, add {}",
+                counted(*events, "event"),
+                wording.setting("time", Some("time")),
+            ),
+            Note::TimesOfDay => "the times have no dates, so all are taken to be on one day".into(),
+            Note::RepeatedIds(cases) => {
+                format!("added a suffix such as #2 to {}", counted(*cases, "repeated case id"))
+            }
+            Note::Dropped(cases) => {
+                format!("left out {} with no label", counted(*cases as u64, "case"))
+            }
+            Note::UnusedLabels(ids) => {
+                format!("the data lacks {} from the file of labels", counted(*ids as u64, "id"))
+            }
+            Note::Lookalikes(one, other) => {
+                format!("{one:?} and {other:?} look alike, but count as different")
+            }
+            Note::NeverOccur(names) => format!("no event matches {}", list(names)),
+            Note::EmptyFile(place) => format!("passed over {place}, which is empty"),
+            Note::Sheet(name) => {
+                format!("of several sheets, reading {}", wording.setting("sheet", Some(name)))
+            }
+        }
+    }
+}
+
+fn counted(count: u64, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,200 @@
+//! From log messages to event names, after Drain (He, Zhu, Zheng and Lyu, 2017).
+//!
+//! Values such as numbers and paths are masked first, on all threads. That leaves few distinct
+//! messages, and only those are clustered. Drain alone would merge `login failed` with
+//! `login succeeded`, which is the very difference that an outcome may turn on. So each cluster is
+//! then split again wherever its messages differ by only a few alternatives.
+
+use foldhash::{HashMap, HashSet};
+use thenwhat::data::Names;
+
+use super::time::is_calendar_word;
+
+const WILDCARD: &str = "<*>";
+/// Stands between the cells that name an event and its message.
+const AFTER_NAME: char = '\u{1f}';
+/// Words past this many add nothing to what kind of message it is.
+const MOST_WORDS: usize = 64;
+/// The share of its constant words that a message must have in common with a cluster.
+const SIMILARITY: f64 = 0.6;
+/// A place where fewer different words than this occur tells messages apart.
+const FEWEST_VALUES: usize = 8;
+/// A message is compared with at most this many clusters, so that time stays linear.
+const MOST_COMPARED: usize = 200;
+
+const SPACE: u8 = 1;
+const PUNCTUATION: u8 = 2;
+const VALUE: u8 = 4;
+/// What each byte means for masking.
+const CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0);
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            0..=b' ' => SPACE,
+            b'=' | b':' | b',' | b';' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'"' | b'\''
+            | b'|' => PUNCTUATION,
+            b'0'..=b'9' | b'@' => VALUE,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+/// Appends `message` with each value replaced by `<*>`, and a run of values by just one.
+pub(crate) fn append_masked(message: &str, masked: &mut String) {
+    if !masked.is_empty() {
+        masked.push(AFTER_NAME);
+    }
+    let (bytes, first) = (message.as_bytes(), masked.len());
+    // Text from `copied` on is still to be written, so that plain words go over in one piece.
+    let (mut at, mut copied, mut words) = (0, 0, 1);
+    while at < bytes.len() && words <= MOST_WORDS {
+        let (start, mut seen) = (at, 0);
+        while let Some(class) = bytes
+            .get(at)
+            .map(|&byte| CLASSES[usize::from(byte)])
+            .filter(|class| class & (SPACE | PUNCTUATION) == 0)
+        {
+            seen |= class;
+            at += 1;
+        }
+        let piece = &bytes[start..at];
+        if seen != 0 || piece.len() > 1 && piece[0] == b'/' || is_calendar_word(piece) {
+            masked.push_str(&message[copied..start]);
+            let joined = masked.trim_end_matches([' ', ',', ':']).len();
+            match masked[first.min(joined)..joined].ends_with(WILDCARD) {
+                true => masked.truncate(joined),
+                false => masked.push_str(WILDCARD),
+            }
+            copied = at;
+        }
+        match bytes.get(at).map(|&byte| CLASSES[usize::from(byte)]) {
+            Some(SPACE) => {
+                let end = at + bytes[at..].iter().take_while(|&&byte| byte <= b' ').count();
+                if &bytes[at..end] != b" " {
+                    masked.push_str(&message[copied..at]);
+                    masked.push(' ');
+                    copied = end;
+                }
+                // A value that is merged with the one before it is not another word.
+                words += usize::from(seen == 0);
+                at = end;
+            }
+            Some(_) => at += 1,
+            None => {}
+        }
+    }
+    masked.push_str(&message[copied..at]);
+    masked.truncate(masked.trim_end_matches([' ', AFTER_NAME]).len());
+}
+
+fn words(message: &str) -> impl Iterator<Item = &str> {
+    message.split([' ', AFTER_NAME]).filter(|word| !word.is_empty())
+}
+
+/// The templates of some distinct masked messages.
+pub(crate) fn mine(messages: &Names) -> Vec<String> {
+    let split: Vec<Vec<&str>> = messages.iter().map(|message| words(message).collect()).collect();
+    let mut clusters: Vec<Vec<&[&str]>> = Vec::new();
+    let mut leaves: HashMap<_, Vec<usize>> = HashMap::default();
+    for (message, words) in messages.iter().zip(&split) {
+        let name = message.split_once(AFTER_NAME).map(|(name, _)| name);
+        let leaf = leaves.entry((name, words.len())).or_default();
+        let similarities = leaf
+            .iter()
+            .rev()
+            .take(MOST_COMPARED)
+            .map(|&cluster| (similarity(clusters[cluster][0], words), cluster));
+        match similarities
+            .filter(|&(share, _)| share >= SIMILARITY)
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+        {
+            Some((_, cluster)) => clusters[cluster].push(words),
+            None => {
+                leaf.push(clusters.len());
+                clusters.push(vec![words]);
+            }
+        }
+    }
+    let mut templates = Names::default();
+    clusters.reverse();
+    while let Some(mut cluster) = clusters.pop() {
+        let values: Vec<_> = (0..cluster[0].len()).map(|at| count_values(&cluster, at)).collect();
+        match (0..values.len())
+            .filter(|&at| (2..FEWEST_VALUES).contains(&values[at]))
+            .min_by_key(|&at| values[at])
+        {
+            Some(at) => {
+                cluster.sort_by_key(|words| words[at]);
+                clusters.extend(cluster.chunk_by(|a, b| a[at] == b[at]).map(<[_]>::to_vec));
+            }
+            None => {
+                let template = cluster[0]
+                    .iter()
+                    .zip(values)
+                    .map(|(word, values)| if values == 1 { word } else { WILDCARD });
+                templates.intern(&template.collect::<Vec<_>>().join(" "));
+            }
+        }
+    }
+    templates.iter().map(String::from).collect()
+}
+
+/// The share of places with the same word, among those where either message has a constant one.
+fn similarity(one: &[&str], other: &[&str]) -> f64 {
+    let telling = one.iter().zip(other).filter(|(a, b)| **a != WILDCARD || **b != WILDCARD);
+    let (same, all) =
+        telling.fold((0, 0), |(same, all), (a, b)| (same + u32::from(a == b), all + 1));
+    f64::from(same) / f64::from(all.max(1))
+}
+
+/// How many different words stand at one place of a cluster, up to [`FEWEST_VALUES`].
+fn count_values(cluster: &[&[&str]], at: usize) -> usize {
+    let mut seen = HashSet::default();
+    cluster.iter().filter(|words| seen.insert(words[at])).take(FEWEST_VALUES).count()
+}
+
+/// Templates in a trie of words, so that finding one does not depend on how many there are.
+pub(crate) struct Templates<'a> {
+    edges: HashMap<(usize, &'a str), usize>,
+    /// The template that ends at each node.
+    ends: Vec<Option<&'a str>>,
+}
+
+impl<'a> Templates<'a> {
+    pub fn new(templates: &'a [String]) -> Self {
+        let (mut edges, mut ends) = (HashMap::default(), vec![None]);
+        for template in templates {
+            let node = words(template).fold(0, |node, word| {
+                *edges.entry((node, word)).or_insert_with(|| {
+                    ends.push(None);
+                    ends.len() - 1
+                })
+            });
+            ends[node] = Some(template.as_str());
+        }
+        Self { edges, ends }
+    }
+
+    /// The event name of a masked message: its template, or else itself. Where several
+    /// templates fit, the one that is first to spell a word out wins.
+    pub fn name(&self, message: &str) -> String {
+        let words: Vec<_> = words(message).collect();
+        let mut open = vec![(0, 0)];
+        while let Some((node, depth)) = open.pop() {
+            match (words.get(depth), self.ends[node]) {
+                (None, Some(template)) => return template.to_owned(),
+                (None, None) => {}
+                (Some(&word), _) => {
+                    let choices = [WILDCARD].into_iter().chain((word != WILDCARD).then_some(word));
+                    open.extend(
+                        choices
+                            .filter_map(|word| Some((*self.edges.get(&(node, word))?, depth + 1))),
+                    );
+                }
+            }
+        }
+        words.join(" ")
+    }
+}
