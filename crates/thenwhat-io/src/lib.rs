@@ -7,4 +7,4 @@ pub mod read;
 pub mod report;
 pub mod watch;
 
-pub use read::{Loaded, Outcome, Place, ReadError, Reading, Wording, read};
+pub use read::{Loaded, Outcome, Place, ReadError, Reading, Wording, read, read_batches};

@@ -184,6 +184,12 @@ impl Header {
             .filter(|cell| !cell.is_empty())
     }
 
+    /// Whether a column holds lists in brackets.
+    pub fn holds_lists(&self, column: usize) -> bool {
+        self.values(column).all(|cell| cell.starts_with('[') && cell.ends_with(']'))
+            && self.values(column).any(|cell| cell.contains(','))
+    }
+
     /// A guess at the case, event and time from what the columns hold, for the user to confirm.
     /// `known` gives the columns that are already settled.
     pub fn suggest(&self, known: &[(&'static str, Vec<usize>)]) -> Vec<(&'static str, String)> {
@@ -196,6 +202,9 @@ impl Header {
         let mut free: Vec<_> =
             (0..self.names.len()).filter(|&column| distinct(column) > 0).collect();
         free.retain(|column| !known.iter().any(|(_, taken)| taken.contains(column)));
+        if let Some(&column) = free.iter().find(|&&column| self.holds_lists(column)) {
+            return vec![("sequence", self.names[column].clone())];
+        }
         let mut likely = Vec::new();
         for setting in ["time", "case", "event"] {
             if known.iter().any(|(name, taken)| *name == setting && !taken.is_empty()) {

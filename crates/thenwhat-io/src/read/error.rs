@@ -77,7 +77,11 @@ impl Wording {
     /// Several settings with their values, ready to paste.
     pub fn settings(self, settings: &[(&str, String)]) -> String {
         let each = settings.iter().map(|(name, value)| self.setting(name, Some(value)));
-        each.collect::<Vec<_>>().join(if self == Wording::Flags { " " } else { ", " })
+        each.collect::<Vec<_>>().join(self.between_settings())
+    }
+
+    pub(super) fn between_settings(self) -> &'static str {
+        if self == Wording::Flags { " " } else { ", " }
     }
 }
 
@@ -97,6 +101,10 @@ pub enum Fault {
     Unsupported(&'static str),
     #[error("not valid {format}: {cause}")]
     Malformed { format: Format, cause: String },
+    #[error("{0} cannot be read line by line as it arrives")]
+    NotLines(Format),
+    #[error("it is neither text nor of a known format")]
+    NotText,
     #[error("the text is not UTF-8")]
     Encoding,
     #[error("the line is longer than the limit of {} MiB", limits::LINE_BYTES >> 20)]
@@ -201,6 +209,7 @@ impl Fault {
             Self::Unsupported(_) => {
                 "convert it to CSV, Parquet or XES, with one case id a row".into()
             }
+            Self::Malformed { format: Format::Jsonl, .. } => or_skip,
             Self::Malformed { .. } => {
                 format!(
                     "is the file whole? If it is of another kind, name that with {}",
@@ -209,6 +218,9 @@ impl Fault {
             }
             Self::Encoding => {
                 format!("name its encoding, as in {}", set("encoding", "windows-1252"))
+            }
+            Self::NotText => {
+                format!("if it is text, name its encoding, as in {}", set("encoding", "utf-16le"))
             }
             Self::Expansion => "if it is sound, unpack it first".into(),
             Self::TooLarge => "unpack it to a file, or save it as CSV".into(),
@@ -245,7 +257,10 @@ impl Fault {
             Self::Ragged { .. } => {
                 format!("a cell that holds the separator needs quotes; {or_skip}")
             }
-            Self::OpenQuote | Self::UnevenLists { .. } | Self::NoTime(_) => or_skip,
+            Self::OpenQuote | Self::UnevenLists { .. } => or_skip,
+            Self::NoTime(_) => {
+                format!("{or_skip}; {} goes by the order of the rows instead", set("time", ""))
+            }
             Self::NotASequenceLine => format!(
                 "for a table with one event a row, add {} and {}",
                 set("case", "COLUMN"),

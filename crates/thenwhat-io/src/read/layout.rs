@@ -79,6 +79,11 @@ impl<'a> Input<'a> {
         Ok(Layout { shape, ..Layout::empty(self, Vec::new()) })
     }
 
+    /// The error for a file that breaks the rules of its format.
+    pub fn malformed(&self, cause: impl std::fmt::Display) -> ReadError {
+        Fault::malformed(self.format, cause).at(self.place.clone())
+    }
+
     /// The layout of a table.
     pub fn with_columns(self, header: &Header) -> Result<Layout<'a>, ReadError> {
         let place = self.place.clone();
@@ -122,6 +127,11 @@ impl<'a> Layout<'a> {
     /// Whether anything is read from `column`.
     pub fn uses(&self, column: usize) -> bool {
         self.needed().chain(self.label).chain(self.group).any(|used| used == column)
+    }
+
+    /// The names of the columns from which anything is read.
+    pub fn used_names(&self) -> impl Iterator<Item = &String> {
+        self.names.iter().enumerate().filter(|&(column, _)| self.uses(column)).map(|(_, name)| name)
     }
 
     /// What the time is called in messages.
@@ -227,6 +237,9 @@ impl Chooser<'_> {
                     break;
                 }
             }
+        }
+        if matches!(sources[0][..], [column] if header.holds_lists(column)) {
+            sources.swap(0, 2);
         }
         let [event, message, sequence] = sources;
         layout.sequence =

@@ -29,6 +29,7 @@ mod place;
 pub(crate) mod plan;
 mod settings;
 pub(crate) mod source;
+mod summary;
 mod table;
 pub(crate) mod templates;
 pub(crate) mod text;
@@ -41,7 +42,10 @@ pub use loaded::{Loaded, Outcome};
 pub use note::{Note, Skip};
 pub use place::Place;
 pub use settings::{Format, LabelBy, Reading, Threshold, Ties};
+pub use summary::{Summary, Tally};
+pub use time::show_time;
 
+use layout::Input;
 use plan::{Plan, Purpose};
 use source::Source;
 use table::Table;
@@ -51,10 +55,17 @@ use table::Table;
 /// Parallel work runs on the current rayon pool, and the result is the same on any.
 pub fn read(paths: &[PathBuf], reading: &Reading) -> Result<Loaded, ReadError> {
     let files = source::files(paths)?;
-    let plan = Plan::new(reading, Purpose::Cases { files: files.len() })?;
+    let (mut table, mut empty) = (Table::default(), Fault::Empty.into());
+    let mut reading = reading.clone();
+    // FASTA has no place for a label, so several files can only mean one for each.
+    let is_fasta = |path: &PathBuf| formats::is_fasta(&source::inner_extension(path));
+    if files.len() > 1 && files.iter().all(is_fasta) && reading.outcome_settings().is_empty() {
+        reading.label_by = Some(LabelBy::File);
+        table.notes.push(Note::Guessed(vec![("label_by", LabelBy::File.to_string())]));
+    }
+    let plan = Plan::new(&reading, Purpose::Cases { files: files.len() })?;
     let mut own_labels =
         reading.label_by.map_or(Vec::new(), |by| source::labels_of(&files, by)).into_iter();
-    let (mut table, mut empty) = (Table::default(), Fault::Empty.into());
     for path in &files {
         match formats::read(Source::open(path)?, &plan, own_labels.next(), &mut table) {
             // A job that writes one file for each partition leaves some of them empty.
@@ -82,5 +93,21 @@ pub fn read_from(
         None,
         &mut table,
     )?;
+    cases::assemble(table)
+}
+
+/// Reads Arrow record batches, such as those of a data frame, just as a Parquet file is read.
+///
+/// `name` stands in messages where the name of a file would.
+pub fn read_batches(
+    name: &str,
+    batches: impl arrow_array::RecordBatchReader,
+    reading: &Reading,
+) -> Result<Loaded, ReadError> {
+    let plan = Plan::new(reading, Purpose::Cases { files: 1 })?;
+    let input =
+        Input { plan: &plan, place: Place::file(name), format: Format::Arrow, own_label: None };
+    let mut table = Table::default();
+    formats::read_batches(batches, input, &mut table)?;
     cases::assemble(table)
 }

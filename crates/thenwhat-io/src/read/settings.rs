@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Deserializer, Serialize};
 use thenwhat::data::{Span, SpanError};
 
+use super::Wording;
+
 /// How files are turned into cases. Saved with a model, so that new data is read the same way.
 ///
 /// Each field is named like its flag. What is not set is guessed, and the guess is reported.
@@ -245,6 +247,22 @@ impl Reading {
             inherit!(normal);
         }
         merged
+    }
+
+    /// The flags or keywords that would read the same files in the same way.
+    pub fn explain(&self, wording: Wording) -> String {
+        let fields = serde_json::to_value(self).unwrap_or_default();
+        let fields =
+            fields.as_object().into_iter().flatten().filter(|(name, _)| *name != "templates");
+        let settings =
+            fields.flat_map(|(name, value)| match (value.as_array().map(Vec::as_slice), wording) {
+                (Some([_, _, ..]), Wording::Keywords) => vec![format!("{name}={value}")],
+                (Some(values), _) => {
+                    values.iter().map(|value| wording.setting(name, value.as_str())).collect()
+                }
+                (None, _) => vec![wording.setting(name, value.as_str())],
+            });
+        settings.collect::<Vec<_>>().join(wording.between_settings())
     }
 
     /// Whether a setting, named as its field, came from a model rather than from the user.

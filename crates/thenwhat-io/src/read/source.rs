@@ -91,6 +91,11 @@ pub(crate) fn labels_of(paths: &[PathBuf], by: LabelBy) -> Vec<String> {
     if by == LabelBy::File && tells_apart { short } else { names }
 }
 
+/// The extension in lower case, once that of any compression is taken off.
+pub(crate) fn inner_extension(path: &Path) -> String {
+    extension(&without_compression(path))
+}
+
 fn without_compression(path: &Path) -> PathBuf {
     match extension(path).as_str() {
         "gz" | "gzip" | "zst" | "zstd" => path.with_extension(""),
@@ -119,7 +124,7 @@ impl Source {
 
     /// Takes bytes from `reader`, as if from a file called `path`.
     pub fn unpack(path: &Path, reader: Reader, file: Option<File>) -> Result<Self, ReadError> {
-        let extension = extension(&without_compression(path));
+        let extension = inner_extension(path);
         let unpacked = || {
             let (magic, reader) = peek(reader)?;
             if ![GZIP, ZSTD, ZSTD_SKIPPABLE].iter().any(|start| magic.starts_with(start)) {
@@ -135,13 +140,15 @@ impl Source {
 
     /// All the bytes, for formats that cannot be read from front to back.
     pub fn into_bytes(self) -> Result<Vec<u8>, ReadError> {
-        let mut bytes = Vec::new();
-        match self.reader.take(limits::HELD_BYTES + 1).read_to_end(&mut bytes) {
-            Ok(size) if size as u64 > limits::HELD_BYTES => Err(Fault::TooLarge.at(self.place)),
-            Ok(_) => Ok(bytes),
-            Err(error) => Err(fault_of(error).at(self.place)),
-        }
+        hold(self.reader).map_err(|fault| fault.at(self.place))
     }
+}
+
+/// All that `reader` gives, up to the limit.
+pub(crate) fn hold(reader: Reader) -> Result<Vec<u8>, Fault> {
+    let mut bytes = Vec::new();
+    let size = reader.take(limits::HELD_BYTES + 1).read_to_end(&mut bytes).map_err(fault_of)?;
+    if size as u64 > limits::HELD_BYTES { Err(Fault::TooLarge) } else { Ok(bytes) }
 }
 
 /// The fault that a reader had to pass on as an I/O error, or else the error itself.

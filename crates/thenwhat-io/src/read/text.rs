@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr_iter, memrchr};
 
-use super::source::{Reader, Source, fault_of};
+use super::source::{Reader, Source, fault_of, hold};
 use super::{Fault, Place, ReadError, limits};
 
 /// Blocks start small, so that a small file is shared out too, and grow to spread their cost.
@@ -39,15 +39,9 @@ impl Text {
         encoding: Option<&'static encoding_rs::Encoding>,
         live: bool,
     ) -> Self {
-        let decoder = DecodeReaderBytesBuilder::new()
-            .encoding(encoding)
-            .bom_override(true)
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(source.reader);
         Self {
             place: source.place,
-            reader: Box::new(decoder),
+            reader: decoded(source.reader, encoding),
             live,
             pending: Vec::new(),
             settled: 0,
@@ -64,6 +58,11 @@ impl Text {
         }
         let lines = self.whole_lines();
         Ok(lossy(if lines.trim_ascii().is_empty() { b"" } else { lines }))
+    }
+
+    /// Makes the head longer, and says whether there was more to add.
+    pub fn extend_head(&mut self) -> Result<bool, ReadError> {
+        if self.ended { Ok(false) } else { self.fill().map(|()| true) }
     }
 
     /// The next block. `boundary` says how many of some whole lines make whole records.
@@ -108,9 +107,19 @@ impl Text {
         })
     }
 
-    /// All that has not been handed on.
-    pub fn into_reader(self) -> impl Read {
-        io::Cursor::new(self.pending).chain(self.reader)
+    /// All that has not been handed on. If the text names its own `encoding`, that is decoded.
+    pub fn into_reader(self, encoding: Option<&'static encoding_rs::Encoding>) -> Reader {
+        let rest = Box::new(io::Cursor::new(self.pending).chain(self.reader));
+        if encoding.is_some() { decoded(rest, encoding) } else { rest }
+    }
+
+    /// All that has not been handed on, at once.
+    pub fn into_block(self) -> Result<Block, ReadError> {
+        let (place, first_line) = (self.place.clone(), self.next_line);
+        Ok(Block {
+            bytes: hold(self.into_reader(None)).map_err(|fault| fault.at(place))?,
+            first_line,
+        })
     }
 
     fn whole_lines(&self) -> &[u8] {
@@ -182,6 +191,19 @@ impl Block {
     pub fn lossy_text(&self) -> Cow<'_, str> {
         lossy(&self.bytes)
     }
+}
+
+/// UTF-8 from `encoding`, or from what a byte-order mark says. Bad UTF-8 passes, to be reported.
+fn decoded(reader: Reader, encoding: Option<&'static encoding_rs::Encoding>) -> Reader {
+    let mut builder = DecodeReaderBytesBuilder::new();
+    Box::new(
+        builder
+            .encoding(encoding)
+            .bom_override(true)
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(reader),
+    )
 }
 
 fn lossy(bytes: &[u8]) -> Cow<'_, str> {

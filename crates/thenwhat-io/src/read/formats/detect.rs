@@ -4,19 +4,34 @@ use super::csv::SEPARATORS;
 use super::log::words_before_time;
 use crate::read::columns::{Header, header_score};
 use crate::read::plan::{Plan, Purpose};
+use crate::read::source::Source;
 use crate::read::{Fault, Format};
 
-/// The binary format that starts with `magic`, if any does.
-pub(super) fn binary(magic: &[u8]) -> Result<Option<Format>, Fault> {
-    Ok(Some(match magic {
-        [b'P', b'A', b'R', b'1', 0x15, ..] => Format::Parquet,
-        b"ARROW1" | [0xff, 0xff, 0xff, 0xff, ..] => Format::Arrow,
-        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Format::Xlsx,
+const OCEL: Fault = Fault::Unsupported("an object-centric log (OCEL)");
+
+pub(crate) fn is_fasta(extension: &str) -> bool {
+    matches!(extension, "fa" | "fasta" | "faa" | "fna" | "fas")
+}
+
+/// The format of `source`, if it is not text.
+pub(super) fn binary(source: &Source, plan: &Plan) -> Result<Option<Format>, Fault> {
+    if let Some(format) = plan.reading.format {
+        return Ok(
+            matches!(format, Format::Parquet | Format::Arrow | Format::Xlsx).then_some(format)
+        );
+    }
+    Ok(Some(match source.magic[..] {
+        [b'P', b'A', b'R', b'1', 0..0x20, ..] => Format::Parquet,
+        [b'A', b'R', b'R', b'O', b'W', b'1'] | [0xff, 0xff, 0xff, 0xff, ..] => Format::Arrow,
+        [b'P', b'K', 3, 4, ..] => Format::Xlsx,
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            return Err(Fault::Unsupported("an xls workbook, or one with a password"));
+        }
         [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A'] => {
             return Err(Fault::Unsupported("a bzip2 archive"));
         }
         [0xfd, b'7', b'z', b'X', b'Z', ..] => return Err(Fault::Unsupported("an xz archive")),
-        b"SQLite" => return Err(Fault::Unsupported("an SQLite database")),
+        _ if source.magic == b"SQLite" => return Err(Fault::Unsupported("an SQLite database")),
         _ => return Ok(None),
     }))
 }
@@ -44,15 +59,23 @@ pub(super) fn text(head: &str, extension: &str, plan: &Plan) -> Result<Format, F
         || !reading.templates.is_empty();
 
     Ok(match extension {
-        "jsonocel" | "xmlocel" => return Err(Fault::Unsupported("an object-centric log (OCEL)")),
-        "parquet" | "pq" => Format::Parquet,
+        "jsonocel" | "xmlocel" => return Err(OCEL),
+        _ if start.starts_with('{')
+            && ["\"ocel:", "\"objectTypes\""].iter().any(|key| start.contains(key)) =>
+        {
+            return Err(OCEL);
+        }
+        "parquet" => return Err(Fault::malformed(Format::Parquet, "it does not start with PAR1")),
+        _ if start.bytes().filter(|&byte| byte == 0).count() > start.len() / 4 => {
+            return Err(Fault::NotText);
+        }
         _ if given("line_format", reading.line_format.is_some()) => Format::Log,
         "jsonl" | "ndjson" | "json" => Format::Jsonl,
         "xes" => Format::Xes,
         "csv" => Format::Csv,
         _ if is_json && extension != "tsv" => Format::Jsonl,
         _ if plan.purpose == Purpose::Labels => Format::Csv,
-        "fa" | "fasta" | "faa" | "fna" | "fas" => Format::Fasta,
+        _ if is_fasta(extension) => Format::Fasta,
         "spmf" => Format::Spmf,
         _ if start.starts_with('<') && (start.starts_with("<?xml") || start.contains("<trace")) => {
             Format::Xes

@@ -1,11 +1,19 @@
 //! The formats. Each turns its files into rows, and knows nothing of cases.
 
+mod arrow;
 mod csv;
 mod detect;
 mod dialect;
+mod fasta;
+mod json;
 mod log;
 mod sequences;
+mod spmf;
+mod xes;
+mod xlsx;
 
+pub(crate) use arrow::read_batches;
+pub(crate) use detect::is_fasta;
 pub(crate) use log::LineFormat;
 
 use super::layout::{Input, Layout};
@@ -37,29 +45,47 @@ pub(crate) fn read<'a>(
     own_label: Option<String>,
     table: &mut Table<'a>,
 ) -> Result<(), ReadError> {
-    let (mut text, input) = open_text(source, plan, own_label)?;
-    let (layout, parser) = open_lines(&mut text, input)?;
-    table.begin(&layout)?;
-    let blocks = text.blocks(|lines| parser.boundary(lines));
-    in_order(blocks, |block| parse_block(&block, &layout, &*parser), |part| table.append(part))
+    let place = source.place.clone();
+    let input = |format| Input { plan, place: place.clone(), format, own_label: own_label.clone() };
+    match detect::binary(&source, plan).map_err(|fault| fault.at(place.clone()))? {
+        Some(Format::Parquet) => return arrow::read_parquet(source, input(Format::Parquet), table),
+        Some(Format::Arrow) => return arrow::read_ipc(source, input(Format::Arrow), table),
+        Some(format) => return xlsx::read(source, input(format), table),
+        None => {}
+    }
+    let (mut text, format) = open_text(source, plan)?;
+    let input = input(format);
+    match format {
+        Format::Xes => xes::read(text, input, table),
+        Format::Fasta => fasta::read(text, input, table),
+        Format::Spmf => spmf::read(text, input, table),
+        Format::Jsonl if json::is_document(&text.head()?) => {
+            json::read_document(text, input, table)
+        }
+        _ => {
+            let (layout, parser) = open_lines(&mut text, input)?;
+            table.begin(&layout)?;
+            let blocks = text.blocks(|lines| parser.boundary(lines));
+            in_order(
+                blocks,
+                |block| parse_block(&block, &layout, &*parser),
+                |part| table.append(part),
+            )
+        }
+    }
 }
 
 /// Decodes a source and finds its format.
-pub(crate) fn open_text(
-    source: Source,
-    plan: &Plan,
-    own_label: Option<String>,
-) -> Result<(Text, Input<'_>), ReadError> {
+pub(crate) fn open_text(source: Source, plan: &Plan) -> Result<(Text, Format), ReadError> {
     let (place, extension) = (source.place.clone(), source.extension.clone());
-    detect::binary(&source.magic).map_err(|fault| fault.at(place.clone()))?;
+    let binary = detect::binary(&source, plan).map_err(|fault| fault.at(place.clone()))?;
     let mut text = Text::new(source, plan.encoding, plan.purpose == Purpose::Stream);
-    let format = match (&*text.head()?, plan.reading.format) {
+    let format = match (&*text.head()?, binary.or(plan.reading.format)) {
         ("", _) => Err(Fault::Empty),
         (_, Some(format)) => Ok(format),
         (head, None) => detect::text(head, &extension, plan),
     };
-    let format = format.map_err(|fault| fault.at(place.clone()))?;
-    Ok((text, Input { plan, place, format, own_label }))
+    Ok((text, format.map_err(|fault| fault.at(place))?))
 }
 
 /// Finds the columns of a format whose rows are lines.
@@ -67,8 +93,9 @@ pub(crate) fn open_lines<'a>(text: &mut Text, input: Input<'a>) -> Opened<'a> {
     match input.format {
         Format::Sequences => sequences::open(text, input),
         Format::Csv => csv::open(text, input),
+        Format::Jsonl => json::open(text, input),
         Format::Log => log::open(text, input),
-        _ => Err(Fault::Unsupported("a stream that is not made of lines").at(input.place)),
+        format => Err(Fault::NotLines(format).at(input.place)),
     }
 }
 

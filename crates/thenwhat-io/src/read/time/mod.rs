@@ -12,7 +12,7 @@ pub(crate) use evidence::Evidence;
 use jiff::civil;
 use jiff::fmt::strtime;
 use jiff::tz::{AmbiguousOffset, TimeZone};
-use thenwhat::data::{TICKS_PER_UNIT, Time};
+use thenwhat::data::{Clock, Span, TICKS_PER_UNIT, Time};
 
 use self::calendar::{Date, Written, full_year, since_midnight};
 use self::evidence::Kind;
@@ -122,6 +122,13 @@ impl TimeRules {
         let (ticks, kind) = if zoned { (ticks, Kind::Instant) } else { self.local(ticks)? };
         evidence.saw(kind, "", index);
         (ticks != NO_TIME).then_some(ticks)
+    }
+
+    /// The ticks of a time that its format says is a plain number.
+    pub fn count(&self, text: &str, evidence: &mut Evidence) -> Option<Time> {
+        let (ticks, kind) = self.spelled(&Spelling::Number, text)?;
+        evidence.saw(kind, text, 0);
+        Some(ticks)
     }
 
     /// How many bytes at the start of a log's line are a date with a time.
@@ -258,6 +265,14 @@ impl TimeRules {
             on_the_wall.checked_sub(i64::from(offset.seconds()) * TICKS_PER_UNIT)?,
             Kind::Instant,
         ))
+    }
+}
+
+/// A time as people write it: in UTC on a calendar, and else as a number.
+pub fn show_time(time: Time, clock: Clock) -> String {
+    match (clock, jiff::Timestamp::from_nanosecond(time.into())) {
+        (Clock::Calendar, Ok(instant)) => instant.to_string(),
+        _ => format!("{}{}", if time < 0 { "-" } else { "" }, Span::Plain(time.saturating_abs())),
     }
 }
 
