@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::data::{Dataset, Label, LabelError, Names, SpanError};
+use crate::data::{Dataset, Label, LabelError, Labels, Names, SpanError};
 use crate::model::Model;
 use crate::pattern::{Condition, Literal, Pattern, Truth};
 use crate::stats::Confusion;
@@ -18,9 +18,8 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Counts the given cases of `data`.
-    pub fn of(data: &Dataset, cases: impl IntoIterator<Item = usize>) -> Self {
-        let labels = data.labels.as_ref();
+    /// Counts the given cases.
+    pub fn of(labels: Option<&Labels>, cases: impl IntoIterator<Item = usize>) -> Self {
         let mut tally =
             Self { cases: 0, by_label: vec![0; labels.map_or(0, |labels| labels.names.len())] };
         for case in cases {
@@ -89,7 +88,7 @@ pub fn count_matches(
             move |&case| truths[case] == truth
         })
     };
-    let (all, matched) = (Tally::of(data, 0..data.len()), Tally::of(data, having(Truth::Yes)));
+    let (all, matched) = (Tally::of(data.labels.as_ref(), 0..data.len()), Tally::of(data.labels.as_ref(), having(Truth::Yes)));
     let names = data.labels.iter().flat_map(|labels| labels.names.iter());
     let by_label = (names.zip(all.by_label).zip(matched.by_label))
         .map(|((label, cases), matched)| LabelCount { label: label.to_owned(), cases, matched });
@@ -127,7 +126,7 @@ pub fn funnel(condition: &Condition<String>, data: &Dataset) -> Result<Vec<Stage
                 left.into_par_iter().filter(|&case| bound.holds_in(data.sequence(case))).collect();
             stages.push(Stage {
                 reached: so_far.to_string(),
-                tally: Tally::of(data, left.iter().copied()),
+                tally: Tally::of(data.labels.as_ref(), left.iter().copied()),
             });
         }
     }

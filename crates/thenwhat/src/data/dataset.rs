@@ -211,6 +211,11 @@ impl Dataset {
         self.times.as_ref().map_or(Clock::Position, |times| times.clock)
     }
 
+    /// A copy of every case, with only the events for which `keep(case, position)` holds.
+    pub fn retain(&self, keep: impl FnMut(usize, usize) -> bool) -> Self {
+        self.select(&(0..self.len()).collect::<Vec<_>>(), keep)
+    }
+
     /// A copy of the given distinct cases, with only the events for which
     /// `keep(case, position)` holds. Events and labels keep their numbers.
     pub fn select(&self, cases: &[usize], mut keep: impl FnMut(usize, usize) -> bool) -> Self {

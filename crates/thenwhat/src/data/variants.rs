@@ -11,36 +11,34 @@ use super::{Dataset, Sequence};
 /// The distinct orders of events in a data set. Ties count, but times do not.
 #[derive(Clone, Debug)]
 pub struct Variants {
-    /// The variant of each case.
+    /// The variant of each of the cases that were grouped.
     pub of_case: Vec<u32>,
     /// The first case of each variant.
     pub first_case: Vec<usize>,
 }
 
 impl Variants {
-    /// Groups the cases of `data`, in time linear in their events.
-    pub fn of(data: &Dataset) -> Self {
-        let hashes: Vec<u64> =
-            (0..data.len()).into_par_iter().map(|case| hash(data.sequence(case))).collect();
+    /// Groups `cases` of `data`, in time linear in their events.
+    pub fn among(data: &Dataset, cases: &[usize]) -> Self {
+        let hashes: Vec<u64> = cases.par_iter().map(|&case| hash(data.sequence(case))).collect();
         let mut first_case: Vec<usize> = Vec::new();
-        let mut known: HashTable<u32> = HashTable::new();
-        let of_case = (0..data.len()).map(|case| {
-            let sequence = data.sequence(case);
-            let is_it =
-                |&variant: &u32| same_order(data.sequence(first_case[variant as usize]), sequence);
-            known.find(hashes[case], is_it).copied().unwrap_or_else(|| {
-                let variant = first_case.len() as u32;
+        let mut known: HashTable<(u64, u32)> = HashTable::new();
+        let of_case = cases.iter().zip(hashes).map(|(&case, hash)| {
+            let is_it = |&(other, variant): &(u64, u32)| {
+                other == hash && same_order(data.sequence(first_case[variant as usize]), data.sequence(case))
+            };
+            let entry = known.entry(hash, is_it, |&(hash, _)| hash).or_insert_with(|| {
                 first_case.push(case);
-                known.insert_unique(hashes[case], variant, |&old| hashes[first_case[old as usize]]);
-                variant
-            })
+                (hash, first_case.len() as u32 - 1)
+            });
+            entry.get().1
         });
         Self { of_case: of_case.collect(), first_case }
     }
 
-    /// One variant for each of `cases` cases, for work in which times tell them apart.
-    pub fn separate(cases: usize) -> Self {
-        Self { of_case: (0..cases as u32).collect(), first_case: (0..cases).collect() }
+    /// One variant for each of `cases`, for work in which times tell them apart.
+    pub fn separate(cases: &[usize]) -> Self {
+        Self { of_case: (0..cases.len() as u32).collect(), first_case: cases.to_vec() }
     }
 }
 

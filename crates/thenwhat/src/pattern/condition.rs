@@ -84,6 +84,11 @@ impl Condition<String> {
 }
 
 impl Condition {
+    /// The condition with its events named as in `data`.
+    pub fn named(&self, data: &Dataset) -> Condition<String> {
+        self.map(|&event| data.name(event).to_owned())
+    }
+
     /// Whether every test passes in `sequence`.
     #[inline]
     pub fn test(&self, sequence: Sequence) -> Truth {

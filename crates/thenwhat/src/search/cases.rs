@@ -17,9 +17,10 @@ pub(super) struct Cases<'a> {
 impl<'a> Cases<'a> {
     /// With `times_matter`, cases that differ only in their times are kept apart.
     pub fn new(data: &'a Dataset, times_matter: bool, is_target: impl Fn(usize) -> bool) -> Self {
+        let all: Vec<usize> = (0..data.len()).collect();
         let Variants { of_case, first_case } = match times_matter && data.times.is_some() {
-            true => Variants::separate(data.len()),
-            false => Variants::of(data),
+            true => Variants::separate(&all),
+            false => Variants::among(data, &all),
         };
         let mut weights = vec![Support::default(); first_case.len()];
         for (case, variant) in of_case.into_iter().enumerate() {

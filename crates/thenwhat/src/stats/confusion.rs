@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Support, fisher_p_value};
 use crate::data::Label;
 
 /// How many cases of each label were given each label.
@@ -45,6 +46,19 @@ impl Confusion {
     /// The share of cases that were given their own label, or 0 if there are none.
     pub fn accuracy(&self) -> f64 {
         self.right() as f64 / self.cases().max(1) as f64
+    }
+
+    /// The chance of predictions this good if they had nothing to do with the labels:
+    /// Fisher's test on the label that is told best, corrected for that choice.
+    pub fn p_value(&self) -> f64 {
+        let predicted = || (0..self.rows.len()).filter(|&label| self.predicted(label) > 0);
+        let of_label = |label: usize| {
+            let split = |tp, cases: u64| Support { tp, fp: cases - tp };
+            fisher_p_value(split(self.rows[label][label], self.predicted(label)), split(self.actual(label), self.cases()))
+        };
+        // With two labels, the two tests are one.
+        let tests = if self.rows.len() == 2 { 1 } else { predicted().count().max(1) };
+        (predicted().map(of_label).fold(1.0, f64::min) * tests as f64).min(1.0)
     }
 
     /// The mean F1 of the labels that some case has, so a rare label counts as much as a common one.
