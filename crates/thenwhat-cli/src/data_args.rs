@@ -61,6 +61,9 @@ pub struct EventArgs {
     /// Keep only this event, or those that match re:REGEX; may be repeated
     #[arg(long, value_name = "EVENT", hide_short_help = true)]
     keep: Vec<String>,
+    /// See only the start of each case: so many events, or a length of time such as 2h
+    #[arg(long, value_name = "SIZE")]
+    first: Option<Span>,
     /// sequences, csv, xlsx, parquet, arrow, jsonl, xes, spmf, fasta or log [default: detected]
     #[arg(long, hide_short_help = true)]
     format: Option<Format>,
@@ -195,6 +198,7 @@ impl EventArgs {
             chunk: self.chunk,
             ignore: self.ignore.clone(),
             keep: self.keep.clone(),
+            first: self.first,
             format: self.format,
             line_format: self.line_format.clone(),
             time_format: self.time_format.clone(),

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+pub use thenwhat_io::words::{count, percent, percent_of};
 use unicode_width::UnicodeWidthStr;
 
 /// Where results go.
@@ -53,23 +54,23 @@ pub fn table(out: Out, layout: &str, rows: &[Vec<String>]) -> io::Result<()> {
     Ok(())
 }
 
-/// A count with its thousands set apart: `12,345`.
-pub fn count(number: impl TryInto<u64>) -> String {
-    indicatif::HumanCount(number.try_into().unwrap_or(u64::MAX)).to_string()
-}
-
-/// A share as a percentage that never rounds to 0% or 100% unless it is.
-pub fn percent(share: f64) -> String {
-    match share * 100.0 {
-        points if points > 0.0 && points < 0.05 => "<0.1%".into(),
-        points if (99.95..100.0).contains(&points) => ">99.9%".into(),
-        points => format!("{points:.1}%"),
+/// As [`table`], but a first cell too wide to align with the rest gets a line of its own.
+pub fn wide_table(out: Out, layout: &str, rows: &[Vec<String>]) -> io::Result<()> {
+    const WIDEST: usize = 52;
+    let is_wide = |row: &[String]| row.len() == 1 || row[0].width() > WIDEST;
+    let mut narrowed = rows.to_vec();
+    narrowed.iter_mut().filter(|row| is_wide(row)).for_each(|row| row[0].clear());
+    let mut aligned = Vec::new();
+    table(&mut aligned, layout, &narrowed)?;
+    for (row, line) in rows.iter().zip(String::from_utf8_lossy(&aligned).lines()) {
+        if is_wide(row) {
+            writeln!(out, "  {}", printable(&row[0]))?;
+        }
+        if !line.is_empty() {
+            writeln!(out, "{line}")?;
+        }
     }
-}
-
-/// `part` as a percentage of `whole`, or a dash if there is no whole.
-pub fn percent_of(part: u64, whole: u64) -> String {
-    if whole == 0 { "-".into() } else { percent(part as f64 / whole as f64) }
+    Ok(())
 }
 
 /// A row of a [`table`], from cells of any kind.

@@ -3,6 +3,7 @@
 mod commands;
 mod data_args;
 mod display;
+pub mod views;
 mod work;
 
 use std::ffi::OsString;

@@ -5,6 +5,8 @@ pub mod model_file;
 pub mod output;
 pub mod read;
 pub mod report;
+pub mod study;
 pub mod watch;
+pub mod words;
 
 pub use read::{Loaded, Outcome, Place, ReadError, Reading, Wording, read, read_batches};

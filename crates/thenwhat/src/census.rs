@@ -88,7 +88,10 @@ pub fn count_matches(
             move |&case| truths[case] == truth
         })
     };
-    let (all, matched) = (Tally::of(data.labels.as_ref(), 0..data.len()), Tally::of(data.labels.as_ref(), having(Truth::Yes)));
+    let (all, matched) = (
+        Tally::of(data.labels.as_ref(), 0..data.len()),
+        Tally::of(data.labels.as_ref(), having(Truth::Yes)),
+    );
     let names = data.labels.iter().flat_map(|labels| labels.names.iter());
     let by_label = (names.zip(all.by_label).zip(matched.by_label))
         .map(|((label, cases), matched)| LabelCount { label: label.to_owned(), cases, matched });
@@ -107,7 +110,7 @@ pub fn count_matches(
 
 /// Whether `condition` holds, for each case.
 pub fn truths(condition: &Condition, data: &Dataset) -> Vec<Truth> {
-    (0..data.len()).into_par_iter().map(|case| condition.test(data.sequence(case))).collect()
+    data.par_sequences().map(|sequence| condition.test(sequence)).collect()
 }
 
 /// How many cases are left as `condition` is applied one step, or one absence, at a time.

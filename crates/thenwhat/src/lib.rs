@@ -21,6 +21,7 @@ pub mod search;
 pub mod shrink;
 pub mod statistical;
 pub mod stats;
+pub mod top;
 
 pub use budget::Budget;
 pub use data::{Dataset, Event, Label, Sequence};

@@ -11,6 +11,8 @@ use super::{Fault, Format, Note, Place, ReadError, Reading};
 pub struct Loaded {
     /// The cases.
     pub data: Dataset,
+    /// The whole cases, if `data` holds only their first part.
+    pub whole: Option<Dataset>,
     /// The settings, with every guess filled in.
     pub reading: Reading,
     /// How the labels, if there are any, were made.
@@ -56,7 +58,7 @@ impl Loaded {
             (None, Some(rows)) => rows[case] as usize,
             (None, None) => case,
         };
-        Some(self.places.of_row(row))
+        (!self.places.files.is_empty()).then(|| self.places.of_row(row))
     }
 
     /// The files that were read.

@@ -111,3 +111,9 @@ pub fn read_batches(
     formats::read_batches(batches, input, &mut table)?;
     cases::assemble(table)
 }
+
+/// Takes cases that are already in memory, and applies the settings that speak of events:
+/// `ignore`, `keep`, `happens`, `lead` and `first`.
+pub fn read_cases(data: thenwhat::Dataset, reading: &Reading) -> Result<Loaded, ReadError> {
+    cases::adopt(data, &Plan::new(reading, Purpose::Cases { files: 1 })?)
+}

@@ -70,6 +70,9 @@ pub struct Reading {
     /// The only events to keep, written as for `ignore`.
     #[serde(skip_serializing_if = "is_unset", deserialize_with = "one_or_many")]
     pub keep: Vec<String>,
+    /// Only the start of each case is seen: so many events, or this length of time.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub first: Option<Span>,
 
     /// The column of times, or a column of dates and one of times of day.
     #[serde(skip_serializing_if = "is_unset", deserialize_with = "one_or_many")]
@@ -230,7 +233,7 @@ impl Reading {
             )*}};
         }
         inherit!(line_format, no_header, skip_bad_rows, idle, chunk, group, ignore, keep);
-        inherit!(time, time_format, time_zone, ties, templates, lead);
+        inherit!(time, time_format, time_zone, ties, templates, lead, first);
         if self.case.is_none() && self.case_pattern.is_none() && !self.case_per_file {
             inherit!(case, case_pattern, case_per_file);
         }

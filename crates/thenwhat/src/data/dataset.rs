@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::{Clock, Event, Label, Names, Sequence, Time};
 
 /// Cases of events. Cases are numbered from 0, and their events lie end to end.
@@ -186,6 +188,11 @@ impl Dataset {
     /// Every case, in order.
     pub fn sequences(&self) -> impl ExactSizeIterator<Item = Sequence<'_>> {
         (0..self.len()).map(|case| self.sequence(case))
+    }
+
+    /// Every case, for work on all threads.
+    pub fn par_sequences(&self) -> impl IndexedParallelIterator<Item = Sequence<'_>> {
+        (0..self.len()).into_par_iter().map(|case| self.sequence(case))
     }
 
     /// What a case is called.

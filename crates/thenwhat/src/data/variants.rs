@@ -25,7 +25,8 @@ impl Variants {
         let mut known: HashTable<(u64, u32)> = HashTable::new();
         let of_case = cases.iter().zip(hashes).map(|(&case, hash)| {
             let is_it = |&(other, variant): &(u64, u32)| {
-                other == hash && same_order(data.sequence(first_case[variant as usize]), data.sequence(case))
+                other == hash
+                    && same_order(data.sequence(first_case[variant as usize]), data.sequence(case))
             };
             let entry = known.entry(hash, is_it, |&(hash, _)| hash).or_insert_with(|| {
                 first_case.push(case);

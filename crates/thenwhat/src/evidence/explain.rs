@@ -51,14 +51,31 @@ pub struct Sighting {
 }
 
 /// Explains one case. `describe` turns each event that fills a step into what the caller shows.
-pub fn explain_case<S>(model: &Model, data: &Dataset, case: usize, describe: impl Fn(Sighting) -> S) -> Result<CaseExplanation<S>, SpanError> {
+pub fn explain_case<S>(
+    model: &Model,
+    data: &Dataset,
+    case: usize,
+    describe: impl Fn(Sighting) -> S,
+) -> Result<CaseExplanation<S>, SpanError> {
     let (form, sequence) = (model.bind(data)?, data.sequence(case));
     let finding = |named: &Pattern<String>, rule: Option<usize>, wanted: bool| {
         let pattern = named.map(|name| data.event(name));
-        let sighting = |position: usize| describe(Sighting { event: data.name(sequence.events[position]).to_owned(), position });
-        let events = pattern.embedding(sequence).unwrap_or_default().into_iter().map(sighting).collect();
-        let (occurs, pending) = [Truth::Yes, Truth::Pending].map(|truth| pattern.test(sequence) == truth).into();
-        Finding { rule: rule.map(|place| place + 1), pattern: named.clone(), wanted, occurs, pending, points: None, events }
+        let sighting = |position: usize| {
+            describe(Sighting { event: data.name(sequence.events[position]).to_owned(), position })
+        };
+        let events =
+            pattern.embedding(sequence).unwrap_or_default().into_iter().map(sighting).collect();
+        let (occurs, pending) =
+            [Truth::Yes, Truth::Pending].map(|truth| pattern.test(sequence) == truth).into();
+        Finding {
+            rule: rule.map(|place| place + 1),
+            pattern: named.clone(),
+            wanted,
+            occurs,
+            pending,
+            points: None,
+            events,
+        }
     };
     let prediction = form.predict(sequence);
     let (mut rule, mut findings) = (None, Vec::new());
@@ -71,7 +88,9 @@ pub fn explain_case<S>(model: &Model, data: &Dataset, case: usize, describe: imp
             rule = bound.first_match(sequence);
             match rule {
                 Some(place) => findings.extend(tests(place)),
-                None => findings.extend((0..list.rules.len()).filter_map(|place| tests(place).find(|test| test.pending || test.occurs != test.wanted))),
+                None => findings.extend((0..list.rules.len()).filter_map(|place| {
+                    tests(place).find(|test| test.pending || test.occurs != test.wanted)
+                })),
             }
         }
         (Form::Scorecard(bound), Form::Scorecard(card)) => {
@@ -79,7 +98,8 @@ pub fn explain_case<S>(model: &Model, data: &Dataset, case: usize, describe: imp
             let rivals = (0..scores.len()).filter(|&label| label != prediction.index());
             let runner_up = rivals.max_by_key(|&label| scores[label]).unwrap_or(0);
             findings.extend(card.terms.iter().map(|term| {
-                let points = i64::from(term.points[prediction.index()]) - i64::from(term.points[runner_up]);
+                let points =
+                    i64::from(term.points[prediction.index()]) - i64::from(term.points[runner_up]);
                 Finding { points: Some(points), ..finding(&term.pattern, None, true) }
             }));
             findings.retain(|finding| finding.occurs);
@@ -90,7 +110,10 @@ pub fn explain_case<S>(model: &Model, data: &Dataset, case: usize, describe: imp
     Ok(CaseExplanation {
         case: data.id(case).into_owned(),
         prediction: model.label_name(prediction).to_owned(),
-        label: data.labels.as_ref().map(|labels| labels.names.name(labels.of_case[case].0).to_owned()),
+        label: data
+            .labels
+            .as_ref()
+            .map(|labels| labels.names.name(labels.of_case[case].0).to_owned()),
         rule: rule.map(|place| place + 1),
         findings,
     })
@@ -106,16 +129,25 @@ pub struct RuleExamples {
 }
 
 /// For each rule, up to `most` examples and counterexamples, each with other events than those before it.
-pub fn rule_examples(list: &RuleList, label_names: &[String], data: &Dataset, most: usize) -> Vec<RuleExamples> {
+pub fn rule_examples(
+    list: &RuleList,
+    label_names: &[String],
+    data: &Dataset,
+    most: usize,
+) -> Vec<RuleExamples> {
     let mut found = vec![RuleExamples::default(); list.rules.len()];
     for (case, sequence) in data.sequences().enumerate() {
         let Some(place) = list.first_match(sequence) else { continue };
         let agrees = |label: Label| {
-            data.labels.as_ref().is_none_or(|labels| labels.names.name(labels.of_case[case].0) == label_names[label.index()])
+            data.labels.as_ref().is_none_or(|labels| {
+                labels.names.name(labels.of_case[case].0) == label_names[label.index()]
+            })
         };
         let RuleExamples { examples, counterexamples } = &mut found[place];
         let kept = if agrees(list.rules[place].label) { examples } else { counterexamples };
-        if kept.len() < most && kept.iter().all(|&other| data.sequence(other).events != sequence.events) {
+        if kept.len() < most
+            && kept.iter().all(|&other| data.sequence(other).events != sequence.events)
+        {
             kept.push(case);
         }
     }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use crate::data::{Dataset, Event, Label, Labels};
-use crate::pattern::quote;
+use crate::pattern::{Pattern, quote};
 use crate::stats::{Support, fisher_p_value};
 
 /// Leaks are looked for in at most about this many events of each label.
@@ -49,19 +49,50 @@ impl Leak {
 
     /// The event, if this is one that is only suspected.
     pub fn suspect(&self) -> Option<&str> {
-        if let Leak::Restates { event, .. } | Leak::Follows { event, .. } = self { Some(event) } else { None }
+        if let Leak::Restates { event, .. } | Leak::Follows { event, .. } = self {
+            Some(event)
+        } else {
+            None
+        }
     }
 }
 
 impl fmt::Display for Leak {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Leak::Removed { event, label } => write!(f, "{} only restates the label {}, so it and everything after it were left out.", quote(event), quote(label)),
-            Leak::Restates { event, label } => write!(f, "{} may only restate the outcome: it is in nearly every {} case and hardly any other.", quote(event), quote(label)),
-            Leak::Follows { event, label } => write!(f, "{} may come after the outcome: it is almost only in {} cases, and at their end.", quote(event), quote(label)),
-            Leak::Length { accuracy } => write!(f, "Case length alone gets {:.1}% right, so patterns may only reflect how far a case got.", accuracy * 100.0),
-            Leak::Duration { accuracy } => write!(f, "Case duration alone gets {:.1}% right, so patterns may only reflect how long a case was observed.", accuracy * 100.0),
-            Leak::StartTime { accuracy } => write!(f, "Start time alone gets {:.1}% right: late cases may have had less time to reach the outcome, or the process changed.", accuracy * 100.0),
+            Leak::Removed { event, label } => write!(
+                f,
+                "{} only restates the label {}, so it and everything after it were left out.",
+                quote(event),
+                quote(label)
+            ),
+            Leak::Restates { event, label } => write!(
+                f,
+                "{} may only restate the outcome: it is in nearly every {} case and hardly any other.",
+                quote(event),
+                quote(label)
+            ),
+            Leak::Follows { event, label } => write!(
+                f,
+                "{} may come after the outcome: it is almost only in {} cases, and at their end.",
+                quote(event),
+                quote(label)
+            ),
+            Leak::Length { accuracy } => write!(
+                f,
+                "Case length alone gets {:.1}% right, so patterns may only reflect how far a case got.",
+                accuracy * 100.0
+            ),
+            Leak::Duration { accuracy } => write!(
+                f,
+                "Case duration alone gets {:.1}% right, so patterns may only reflect how long a case was observed.",
+                accuracy * 100.0
+            ),
+            Leak::StartTime { accuracy } => write!(
+                f,
+                "Start time alone gets {:.1}% right: late cases may have had less time to reach the outcome, or the process changed.",
+                accuracy * 100.0
+            ),
         }
     }
 }
@@ -78,7 +109,9 @@ pub fn leaking_events(data: &Dataset, labels: &Labels, remove_named: bool) -> Ve
         let is_late = lateness[&event] <= LATE_SHARE;
         let (event, label) = (data.name(event).to_owned(), labels.names.name(label.0).to_owned());
         match restates {
-            true if remove_named && is_named_after(&event, &label) => Some(Leak::Removed { event, label }),
+            true if remove_named && is_named_after(&event, &label) => {
+                Some(Leak::Removed { event, label })
+            }
             true => Some(Leak::Restates { event, label }),
             false => is_late.then_some(Leak::Follows { event, label }),
         }
@@ -86,8 +119,17 @@ pub fn leaking_events(data: &Dataset, labels: &Labels, remove_named: bool) -> Ve
     telltales.into_iter().filter_map(leak).collect()
 }
 
+/// Whether any of `patterns` speaks of the event that `leak` suspects.
+pub fn used_by<'a>(leak: &Leak, patterns: impl IntoIterator<Item = &'a Pattern<String>>) -> bool {
+    patterns.into_iter().flat_map(Pattern::mentioned).any(|name| leak.suspect() == Some(name))
+}
+
 /// `data` without the events that `pick` names. A removed event takes all after it along.
-pub fn without_leaks<'a>(data: &'a Dataset, leaks: &[Leak], pick: fn(&Leak) -> Option<&str>) -> Cow<'a, Dataset> {
+pub fn without_leaks<'a>(
+    data: &'a Dataset,
+    leaks: &[Leak],
+    pick: fn(&Leak) -> Option<&str>,
+) -> Cow<'a, Dataset> {
     let mut ends_case: Vec<Option<bool>> = vec![None; data.alphabet.len()];
     for (leak, name) in leaks.iter().filter_map(|leak| Some((leak, pick(leak)?))) {
         ends_case[data.event(name).index()] = Some(leak.removed().is_some());
@@ -101,7 +143,9 @@ pub fn without_leaks<'a>(data: &'a Dataset, leaks: &[Leak], pick: fn(&Leak) -> O
         cut.map_or(usize::MAX, |position| sequence.before(position))
     };
     let ends: Vec<usize> = (0..data.len()).map(end).collect();
-    Cow::Owned(data.retain(|case, position| position < ends[case] && ends_case[data.sequence(case).events[position].index()].is_none()))
+    Cow::Owned(data.retain(|case, position| {
+        position < ends[case] && ends_case[data.sequence(case).events[position].index()].is_none()
+    }))
 }
 
 struct Telltale {
@@ -112,8 +156,10 @@ struct Telltale {
 
 /// Evenly spaced cases of each label.
 fn spread_sample(data: &Dataset, labels: &Labels) -> Vec<usize> {
-    let wanted = (EVENTS_PER_LABEL * data.len() / data.events.len().max(1)).max(FEWEST_CASES_PER_LABEL);
-    let strides: Vec<u64> = labels.counts().iter().map(|count| count.div_ceil(wanted as u64)).collect();
+    let wanted =
+        (EVENTS_PER_LABEL * data.len() / data.events.len().max(1)).max(FEWEST_CASES_PER_LABEL);
+    let strides: Vec<u64> =
+        labels.counts().iter().map(|count| count.div_ceil(wanted as u64)).collect();
     let mut seen = vec![0; strides.len()];
     let is_due = |&case: &usize| {
         let label = labels.of_case[case].index();
@@ -134,7 +180,8 @@ fn telltales(data: &Dataset, labels: &Labels, cases: &[usize]) -> Vec<Telltale> 
         let before = holders.clone();
         for &case in own {
             for event in data.sequence(case).events {
-                holders[event.index()] += u64::from(std::mem::replace(&mut last_case[event.index()], case) != case);
+                holders[event.index()] +=
+                    u64::from(std::mem::replace(&mut last_case[event.index()], case) != case);
             }
         }
         for ((best, now), before) in best.iter_mut().zip(&holders).zip(before) {
@@ -144,7 +191,8 @@ fn telltales(data: &Dataset, labels: &Labels, cases: &[usize]) -> Vec<Telltale> 
         }
     }
     let telltale = |(event, (&(label, tp, size), holders)): (Event, (&(Label, u64, u64), u64))| {
-        let (support, total) = (Support { tp, fp: holders - tp }, Support { tp: size, fp: cases.len() as u64 - size });
+        let (support, total) =
+            (Support { tp, fp: holders - tp }, Support { tp: size, fp: cases.len() as u64 - size });
         let (own, other) = (tp as f64 / size as f64, support.fp as f64 / total.fp.max(1) as f64);
         let meets = |(share, ratio): (f64, f64)| own >= share && own >= ratio * other;
         (meets(TELLTALE) && fisher_p_value(support, total) * (symbols as f64) < SIGNIFICANCE)
@@ -178,9 +226,13 @@ fn shares_after(data: &Dataset, cases: &[usize], is_telltale: &[bool]) -> HashMa
 /// Whether the words of `label` stand among those of `event`, as `declined` does in `A_DECLINED`.
 fn is_named_after(event: &str, label: &str) -> bool {
     let words = |text: &str| -> Vec<String> {
-        text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+        text.split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .map(str::to_lowercase)
+            .collect()
     };
     let (event_words, label_words) = (words(event), words(label));
     // Labels such as 1 or A are codes, and an event with the same code is a coincidence.
-    label.chars().filter(|c| c.is_alphabetic()).count() > 2 && event_words.windows(label_words.len()).any(|run| run == label_words)
+    label.chars().filter(|c| c.is_alphabetic()).count() > 2
+        && event_words.windows(label_words.len()).any(|run| run == label_words)
 }

@@ -29,7 +29,8 @@ pub fn matched_windows(data: &Dataset, cuts: &[Option<Time>]) -> Dataset {
         let sequence = data.sequence(case);
         if sequence.events.is_empty() { 0 } else { until.saturating_sub(sequence.time(0)) }
     };
-    let mut windows: Vec<i64> = cuts.iter().enumerate().filter_map(|(case, cut)| Some(elapsed(case, (*cut)?))).collect();
+    let mut windows: Vec<i64> =
+        cuts.iter().enumerate().filter_map(|(case, cut)| Some(elapsed(case, (*cut)?))).collect();
     windows.sort_unstable();
     let mut whole: Vec<usize> = (0..data.len()).filter(|&case| cuts[case].is_none()).collect();
     whole.sort_by_cached_key(|&case| {
@@ -40,5 +41,7 @@ pub fn matched_windows(data: &Dataset, cuts: &[Option<Time>]) -> Dataset {
     for (rank, &case) in whole.iter().enumerate().filter(|_| !windows.is_empty()) {
         window_of[case] = windows[(2 * rank + 1) * windows.len() / (2 * whole.len())];
     }
-    data.retain(|case, position| elapsed(case, data.sequence(case).time(position)) < window_of[case])
+    data.retain(|case, position| {
+        elapsed(case, data.sequence(case).time(position)) < window_of[case]
+    })
 }

@@ -60,36 +60,56 @@ impl Scope<'_> {
     }
 
     /// As `evidence`, over cases that each stand for several, out of `total`.
-    pub(crate) fn weigh(&self, condition: Option<&Condition>, reaching: impl Iterator<Item = (usize, Support)>, total: Support) -> Evidence {
-        let loose: Vec<_> = condition.iter().flat_map(|condition| &condition.literals).map(|literal| (parts(&literal.pattern), literal.present)).collect();
+    pub(crate) fn weigh(
+        &self,
+        condition: Option<&Condition>,
+        reaching: impl Iterator<Item = (usize, Support)>,
+        total: Support,
+    ) -> Evidence {
+        let loose: Vec<_> = condition
+            .iter()
+            .flat_map(|condition| &condition.literals)
+            .map(|literal| (parts(&literal.pattern), literal.present))
+            .collect();
         // By whether the case has the events in any order, then by whether the condition holds.
         let mut table = [[Support::default(); 2]; 2];
-        let needs_its_parts = loose.iter().all(|(parts, present)| *present && parts.iter().all(|part| part.present));
+        let needs_its_parts =
+            loose.iter().all(|(parts, present)| *present && parts.iter().all(|part| part.present));
         for (case, support) in reaching {
             let sequence = self.data.sequence(case);
             let passes = |part: &Literal| part.pattern.occurs_in(sequence) == part.present;
-            let in_any_order = loose.iter().all(|(parts, present)| parts.iter().all(passes) == *present);
-            let holds = (in_any_order || !needs_its_parts) && condition.is_none_or(|condition| condition.holds_in(sequence));
+            let in_any_order =
+                loose.iter().all(|(parts, present)| parts.iter().all(passes) == *present);
+            let holds = (in_any_order || !needs_its_parts)
+                && condition.is_none_or(|condition| condition.holds_in(sequence));
             table[usize::from(in_any_order)][usize::from(holds)] += support;
         }
         let covered = table[0][1] + table[1][1];
         let reached = table.as_flattened().iter().copied().sum();
         let corrected = |p_value: f64| (p_value * self.rivals.max(1.0)).min(1.0);
-        let order = condition.filter(|condition| condition.patterns().any(speaks_of_order)).map(|_| {
-            let p_value = corrected(stratified_p_value(table.map(|[fails, holds]| (holds, fails + holds))));
-            let any_order = table[1][0] + table[1][1];
-            Order {
-                matters: p_value < SIGNIFICANCE,
-                p_value,
-                any_order_precision: Estimate::share(any_order.tp, any_order.cases()).map(|share| share.value),
-                any_order: as_condition(&loose).map(|simpler| simpler.named(self.data).to_string()),
-            }
-        });
+        let order =
+            condition.filter(|condition| condition.patterns().any(speaks_of_order)).map(|_| {
+                let p_value = corrected(stratified_p_value(
+                    table.map(|[fails, holds]| (holds, fails + holds)),
+                ));
+                let any_order = table[1][0] + table[1][1];
+                Order {
+                    matters: p_value < SIGNIFICANCE,
+                    p_value,
+                    any_order_precision: Estimate::share(any_order.tp, any_order.cases())
+                        .map(|share| share.value),
+                    any_order: as_condition(&loose)
+                        .map(|simpler| simpler.named(self.data).to_string()),
+                }
+            });
         Evidence {
             support: covered.cases(),
             precision: Estimate::share(covered.tp, covered.cases()),
             lift: Estimate::lift(covered, total),
-            p_value: corrected(fisher_p_value(covered, if condition.is_some() { reached } else { total })),
+            p_value: corrected(fisher_p_value(
+                covered,
+                if condition.is_some() { reached } else { total },
+            )),
             order,
         }
     }
@@ -121,7 +141,8 @@ fn as_condition(tests: &[(Vec<Literal>, bool)]) -> Option<Condition> {
             return None;
         }
         for part in parts {
-            let literal = Literal { pattern: part.pattern.clone(), present: part.present == *present };
+            let literal =
+                Literal { pattern: part.pattern.clone(), present: part.present == *present };
             if !literals.contains(&literal) {
                 literals.push(literal);
             }

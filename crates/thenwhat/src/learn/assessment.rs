@@ -33,14 +33,19 @@ pub struct Quality {
 }
 
 impl Quality {
-    pub(super) fn of(labels: &Labels, cases: &[usize], predictions: impl IntoIterator<Item = Label>) -> Self {
+    pub(super) fn of(
+        labels: &Labels,
+        cases: &[usize],
+        predictions: impl IntoIterator<Item = Label>,
+    ) -> Self {
         let truth = cases.iter().map(|&case| labels.of_case[case]);
         let confusion = Confusion::new(labels.names.len(), truth.zip(predictions));
         let interval = Estimate::share(confusion.right(), confusion.cases());
         Self {
             cases: confusion.cases(),
             accuracy: confusion.accuracy(),
-            accuracy_interval: interval.map_or([0.0, 1.0], |estimate| [estimate.low, estimate.high]),
+            accuracy_interval: interval
+                .map_or([0.0, 1.0], |estimate| [estimate.low, estimate.high]),
             macro_f1: confusion.macro_f1(),
             p_value: confusion.p_value(),
             confusion,
@@ -48,8 +53,11 @@ impl Quality {
     }
 
     pub(super) fn of_form(form: &Form, data: &Dataset, labels: &Labels, cases: &[usize]) -> Self {
-        let predictions: Vec<Label> = cases.par_iter().map(|&case| form.predict(data.sequence(case))).collect();
-        Self::of(labels, cases, predictions)
+        Self::of(
+            labels,
+            cases,
+            form.predict_each(cases.par_iter().map(|&case| data.sequence(case))),
+        )
     }
 }
 
@@ -82,15 +90,27 @@ pub struct RuleReport {
 }
 
 /// `weights` tilt the baselines as the model is tilted; `priors` only undo the sampling.
-pub(super) fn baselines(training: &Training, priors: &[f64], weights: &[f64], labels: &Labels, cases: &[usize]) -> Vec<Baseline> {
+pub(super) fn baselines(
+    training: &Training,
+    priors: &[f64],
+    weights: &[f64],
+    labels: &Labels,
+    cases: &[usize],
+) -> Vec<Baseline> {
     let mut bases = vec![Basis::CommonestLabel, Basis::Length, Basis::EventCounts];
     if training.data.times.is_some() {
         bases.extend([Basis::Duration, Basis::StartTime]);
     }
     let measure = |basis| {
         let weights = if basis == Basis::CommonestLabel { priors } else { weights };
-        let quality = Quality::of(labels, cases, baseline::predict(basis, training, weights, cases));
-        Baseline { basis, accuracy: quality.accuracy, macro_f1: quality.macro_f1, p_value: quality.p_value }
+        let quality =
+            Quality::of(labels, cases, baseline::predict(basis, training, weights, cases));
+        Baseline {
+            basis,
+            accuracy: quality.accuracy,
+            macro_f1: quality.macro_f1,
+            p_value: quality.p_value,
+        }
     };
     bases.into_par_iter().map(measure).collect()
 }
@@ -115,24 +135,39 @@ pub(super) fn share_of_copies(data: &Dataset, fitted: &[usize], held_out: &[usiz
     let variants = Variants::among(data, &[fitted, held_out].concat());
     let (fitted, held_out) = variants.of_case.split_at(fitted.len());
     let known: HashSet<_> = fitted.iter().collect();
-    held_out.iter().filter(|variant| known.contains(variant)).count() as f64 / held_out.len().max(1) as f64
+    held_out.iter().filter(|variant| known.contains(variant)).count() as f64
+        / held_out.len().max(1) as f64
 }
 
 /// The place of the rule that decides each case, where "otherwise" comes after the last.
 pub(super) fn deciders(list: &RuleList, data: &Dataset) -> Vec<usize> {
-    let decider = |case| list.first_match(data.sequence(case)).unwrap_or(list.rules.len());
-    (0..data.len()).into_par_iter().map(decider).collect()
+    data.par_sequences().map(|case| list.first_match(case).unwrap_or(list.rules.len())).collect()
 }
 
-pub(super) fn rule_reports(list: &RuleList, data: &Dataset, labels: &Labels, deciders: &[usize], held_out: &[usize], leaks: &[Leak]) -> Vec<RuleReport> {
+pub(super) fn rule_reports(
+    list: &RuleList,
+    data: &Dataset,
+    labels: &Labels,
+    deciders: &[usize],
+    held_out: &[usize],
+    leaks: &[Leak],
+) -> Vec<RuleReport> {
     let report = |place: usize| {
         let rule = list.rules.get(place);
         let label = rule.map_or(list.otherwise, |rule| rule.label);
         let condition = rule.map(|rule| &rule.condition);
-        let reaching: Vec<usize> = held_out.iter().copied().filter(|&case| deciders[case] >= place).collect();
+        let reaching: Vec<usize> =
+            held_out.iter().copied().filter(|&case| deciders[case] >= place).collect();
         let scope = Scope { data, labels, label, cases: held_out, rivals: list.rules.len() as f64 };
-        let mentioned = || condition.into_iter().flat_map(|condition| condition.patterns().flat_map(|pattern| pattern.mentioned()));
-        let suspects = leaks.iter().filter_map(Leak::suspect).filter(|name| mentioned().any(|&event| event == data.event(name)));
+        let mentioned = || {
+            condition
+                .into_iter()
+                .flat_map(|condition| condition.patterns().flat_map(|pattern| pattern.mentioned()))
+        };
+        let suspects = leaks
+            .iter()
+            .filter_map(Leak::suspect)
+            .filter(|name| mentioned().any(|&event| event == data.event(name)));
         RuleReport {
             label: labels.names.name(label.0).to_owned(),
             condition: condition.map(|condition| condition.named(data).to_string()),

@@ -52,33 +52,53 @@ struct Threshold {
 }
 
 /// Fits a small tree on `basis`, and predicts `cases` with it.
-pub(super) fn predict(basis: Basis, training: &Training, weights: &[f64], cases: &[usize]) -> Vec<Label> {
+pub(super) fn predict(
+    basis: Basis,
+    training: &Training,
+    weights: &[f64],
+    cases: &[usize],
+) -> Vec<Label> {
     let data = training.data;
-    let counted = if basis == Basis::EventCounts { training.code.commonest(COUNTED_EVENTS) } else { Vec::new() };
+    let counted = if basis == Basis::EventCounts {
+        training.code.commonest(COUNTED_EVENTS)
+    } else {
+        Vec::new()
+    };
     let number_of = |number: usize, sequence: Sequence| {
-        let (first, last) = sequence.times.and_then(|times| times.first().zip(times.last())).unwrap_or((&0, &0));
+        let (first, last) =
+            sequence.times.and_then(|times| times.first().zip(times.last())).unwrap_or((&0, &0));
         match basis {
-            Basis::EventCounts => sequence.events.iter().filter(|&&event| event == counted[number]).count() as i64,
+            Basis::EventCounts => {
+                sequence.events.iter().filter(|&&event| event == counted[number]).count() as i64
+            }
             Basis::Duration => last.saturating_sub(*first),
             Basis::StartTime => *first,
             Basis::Length | Basis::CommonestLabel => sequence.events.len() as i64,
         }
     };
     let features = match basis {
-        Basis::CommonestLabel => return vec![heaviest(&training.count(&training.all()), weights); cases.len()],
+        Basis::CommonestLabel => {
+            return vec![heaviest(&training.count(&training.all()), weights); cases.len()];
+        }
         Basis::EventCounts => count_features(training, &counted),
         _ => {
-            let values = (0..training.cases.len()).map(|place| (place, number_of(0, training.sequence(place))));
+            let values = (0..training.cases.len())
+                .map(|place| (place, number_of(0, training.sequence(place))));
             features(training, 0, values.collect(), THRESHOLDS, 0.0)
         }
     };
     let choose = |node: &Node| {
         let open = features.iter().filter(|_| node.depth < MAX_DEPTH && node.is_mixed());
         let scored = open.map(|feature| (node.merit(training, feature, 1.0), feature));
-        scored.filter(|(merit, _)| *merit > 0.0).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, feature)| feature.clone())
+        scored
+            .filter(|(merit, _)| *merit > 0.0)
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, feature)| feature.clone())
     };
     let tree = Tree::grow(training, Node::new(training, training.all(), 0), &choose);
-    let label = |&case: &usize| tree.predict(weights, |test| number_of(test.number, data.sequence(case)) >= test.least);
+    let label = |&case: &usize| {
+        tree.predict(weights, |test| number_of(test.number, data.sequence(case)) >= test.least)
+    };
     cases.par_iter().map(label).collect()
 }
 
@@ -87,7 +107,9 @@ fn count_features(training: &Training, counted: &[Event]) -> Vec<Arc<Feature<Thr
     counted.iter().enumerate().for_each(|(number, event)| number_of[event.index()] = Some(number));
     let mut values: Vec<Vec<(usize, i64)>> = vec![Vec::new(); counted.len()];
     for place in 0..training.cases.len() {
-        for number in training.sequence(place).events.iter().filter_map(|event| number_of[event.index()]) {
+        for number in
+            training.sequence(place).events.iter().filter_map(|event| number_of[event.index()])
+        {
             match values[number].last_mut() {
                 Some((last, count)) if *last == place => *count += 1,
                 _ => values[number].push((place, 1)),
@@ -96,11 +118,21 @@ fn count_features(training: &Training, counted: &[Event]) -> Vec<Arc<Feature<Thr
     }
     let choice_bits = libm::log2(counted.len() as f64);
     let values = values.into_par_iter().enumerate();
-    values.flat_map_iter(|(number, values)| features(training, number, values, COUNT_THRESHOLDS, choice_bits)).collect()
+    values
+        .flat_map_iter(|(number, values)| {
+            features(training, number, values, COUNT_THRESHOLDS, choice_bits)
+        })
+        .collect()
 }
 
 /// Tests at up to `most` thresholds among `values`, which are `(place, value)`. Other cases fail all.
-fn features(training: &Training, number: usize, mut values: Vec<(usize, i64)>, most: usize, choice_bits: f64) -> Vec<Arc<Feature<Threshold>>> {
+fn features(
+    training: &Training,
+    number: usize,
+    mut values: Vec<(usize, i64)>,
+    most: usize,
+    choice_bits: f64,
+) -> Vec<Arc<Feature<Threshold>>> {
     values.sort_unstable_by_key(|&(_, value)| value);
     let mut thresholds: Vec<i64> = values.iter().map(|&(_, value)| value).collect();
     thresholds.dedup();
@@ -113,7 +145,12 @@ fn features(training: &Training, number: usize, mut values: Vec<(usize, i64)>, m
         let mut absent = training.all();
         let passing = &values[values.partition_point(|&(_, value)| value < least)..];
         passing.iter().for_each(|&(place, _)| absent.remove(place));
-        Arc::new(Feature { test: Threshold { number, least }, bits, present: &training.all() ^ &absent, absent })
+        Arc::new(Feature {
+            test: Threshold { number, least },
+            bits,
+            present: &training.all() ^ &absent,
+            absent,
+        })
     };
     thresholds.into_iter().map(feature).collect()
 }

@@ -59,7 +59,10 @@ impl Beam<'_> {
     /// Patterns a few edits away from `pattern`, best first.
     pub fn polish(&self, pattern: &Pattern) -> Vec<Proposal> {
         let rows = Arc::new(self.signal.rows.clone());
-        let grown: Vec<_> = neighbours(pattern).into_par_iter().map(|near| (self.grow(&near, &rows), near)).collect();
+        let grown: Vec<_> = neighbours(pattern)
+            .into_par_iter()
+            .map(|near| (self.grow(&near, &rows), near))
+            .collect();
         let (mut found, mut next) = (Vec::new(), Vec::new());
         for ((sums, children), pattern) in grown {
             found.push(Proposal { merit: self.merit(&pattern, sums), pattern });
@@ -78,14 +81,23 @@ impl Beam<'_> {
         while !beam.is_empty() {
             let leader = beam.iter().map(|candidate| candidate.merit).fold(f64::MIN, f64::max);
             (best, idle) = if leader > best { (leader, 0) } else { (best, idle + 1) };
-            found.extend(beam.iter().map(|next| Proposal { pattern: next.pattern.clone(), merit: next.merit }));
+            found.extend(
+                beam.iter()
+                    .map(|next| Proposal { pattern: next.pattern.clone(), merit: next.merit }),
+            );
             // While patterns occur almost everywhere they say little, so that is no time to give up.
-            let is_young = |candidate: &Candidate| candidate.sums.weight > 0.9 * self.signal.weight();
+            let is_young =
+                |candidate: &Candidate| candidate.sums.weight > 0.9 * self.signal.weight();
             if idle >= self.patience && !(self.patience > 1 && beam.iter().all(is_young)) {
                 break;
             }
-            let growing = beam.par_iter().filter(|candidate| candidate.pattern.steps.len() < MAX_STEPS);
-            beam = self.fittest(growing.flat_map_iter(|parent| self.grow(&parent.pattern, &parent.rows).1).collect());
+            let growing =
+                beam.par_iter().filter(|candidate| candidate.pattern.steps.len() < MAX_STEPS);
+            beam = self.fittest(
+                growing
+                    .flat_map_iter(|parent| self.grow(&parent.pattern, &parent.rows).1)
+                    .collect(),
+            );
         }
         best_first(&mut found);
         let mut seen = HashSet::default();
@@ -111,19 +123,26 @@ impl Beam<'_> {
         let mut best: Vec<(f64, _, Sums)> = Vec::with_capacity(self.width + 1);
         for (insertion, sums) in growth.insertions().filter(|_| pattern.steps.len() < MAX_STEPS) {
             let direct_bits = if insertion.join == Join::Loose { 0.0 } else { DIRECT_BITS };
-            let merit = self.signal.gain(sums) - self.price * (bits + code.step_bits(insertion.event) + direct_bits);
+            let merit = self.signal.gain(sums)
+                - self.price * (bits + code.step_bits(insertion.event) + direct_bits);
             if best.get(self.width - 1).is_none_or(|last| merit > last.0)
                 && !best.iter().any(|other| other.2 == sums && other.0 >= merit)
             {
                 best.retain(|other| other.2 != sums);
-                best.insert(best.partition_point(|other| other.0 >= merit), (merit, insertion, sums));
+                best.insert(
+                    best.partition_point(|other| other.0 >= merit),
+                    (merit, insertion, sums),
+                );
                 best.truncate(self.width);
             }
         }
         let sums = growth.covered.iter().map(|row| row.sums).sum();
         let rows = Arc::new(growth.covered);
-        let children = best.into_iter().map(|(merit, insertion, sums)| {
-            Candidate { pattern: insertion.apply(pattern), merit, sums, rows: rows.clone() }
+        let children = best.into_iter().map(|(merit, insertion, sums)| Candidate {
+            pattern: insertion.apply(pattern),
+            merit,
+            sums,
+            rows: rows.clone(),
         });
         (sums, children.collect())
     }
@@ -148,9 +167,15 @@ impl Beam<'_> {
         let mut scored = Vec::new();
         for (event, by_position) in &table {
             for (position, &sums) in (1..).zip(by_position).filter(|(_, sums)| sums.weight > 0.0) {
-                let gain = self.signal.gain(sums) - self.price * self.training.code.step_bits(*event);
+                let gain =
+                    self.signal.gain(sums) - self.price * self.training.code.step_bits(*event);
                 if gain > 0.0 {
-                    scored.push((gain - self.price * Code::position_bits(position), *event, position, sums));
+                    scored.push((
+                        gain - self.price * Code::position_bits(position),
+                        *event,
+                        position,
+                        sums,
+                    ));
                 }
             }
         }
@@ -169,14 +194,22 @@ fn fingerprint(sums: Sums) -> [u32; 2] {
 
 /// The steps of `pattern` as they are, without one of them, with one link changed, and all loose.
 fn neighbours(pattern: &Pattern) -> Vec<Pattern> {
-    let chain = Pattern { steps: pattern.steps.clone(), position: pattern.position, ..Pattern::gapped([]) };
-    let mut near = vec![Pattern { position: None, ..chain.clone() }, Pattern::gapped(pattern.events().copied())];
+    let chain =
+        Pattern { steps: pattern.steps.clone(), position: pattern.position, ..Pattern::gapped([]) };
+    let mut near = vec![
+        Pattern { position: None, ..chain.clone() },
+        Pattern::gapped(pattern.events().copied()),
+    ];
     for index in 0..chain.steps.len() {
         let mut shorter = chain.clone();
         shorter.steps.remove(index);
-        let was_direct = shorter.steps.get_mut(index).map(|next| std::mem::replace(&mut next.link, Link::Later));
+        let was_direct =
+            shorter.steps.get_mut(index).map(|next| std::mem::replace(&mut next.link, Link::Later));
         if index == 0 {
-            shorter.position = chain.position.filter(|_| was_direct == Some(Link::Next)).map(|position| position + 1);
+            shorter.position = chain
+                .position
+                .filter(|_| was_direct == Some(Link::Next))
+                .map(|position| position + 1);
         } else {
             let mut relinked = chain.clone();
             let link = &mut relinked.steps[index].link;

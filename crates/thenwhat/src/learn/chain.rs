@@ -70,9 +70,12 @@ impl Growth {
         let vectors = self.sums.chunks_exact((3 * self.gaps).div_ceil(LANES));
         self.events.iter().zip(vectors).flat_map(move |(&event, vectors)| {
             let ways = [Join::Loose, Join::ToPrevious, Join::ToNext].into_iter();
-            let ways = ways.flat_map(move |join| (0..self.gaps).map(move |gap| Insertion { event, gap, join }));
+            let ways = ways.flat_map(move |join| {
+                (0..self.gaps).map(move |gap| Insertion { event, gap, join })
+            });
             ways.enumerate().filter_map(|(way, insertion)| {
-                let [gradient, weight] = vectors[way / LANES].each_ref().map(|lanes| lanes[way % LANES]);
+                let [gradient, weight] =
+                    vectors[way / LANES].each_ref().map(|lanes| lanes[way % LANES]);
                 (weight > 0.0).then_some((insertion, Sums { gradient, weight }))
             })
         })
@@ -83,7 +86,10 @@ impl Chain {
     /// The automaton of `pattern`, unless it has absences or limits on time.
     pub fn new(pattern: &Pattern, symbols: usize) -> Option<Self> {
         let length = pattern.steps.len();
-        if length > MAX_STEPS || pattern.spans().next().is_some() || pattern.mentioned().count() > length {
+        if length > MAX_STEPS
+            || pattern.spans().next().is_some()
+            || pattern.mentioned().count() > length
+        {
             return None;
         }
         let (mut steps_of, mut loose_gaps) = (vec![0; symbols], (2 << length) - 1);
@@ -91,7 +97,12 @@ impl Chain {
             steps_of[step.event.index()] |= 2 << gap;
             loose_gaps ^= u32::from(step.link == Link::Next) << gap;
         }
-        Some(Self { steps_of, loose_gaps, length, first_rank: pattern.position.map(|place| place as usize - 1) })
+        Some(Self {
+            steps_of,
+            loose_gaps,
+            length,
+            first_rank: pattern.position.map(|place| place as usize - 1),
+        })
     }
 
     /// The steps that `events` can fill in the moment of this rank.
@@ -112,7 +123,11 @@ impl Chain {
         match sequence.simultaneous {
             _ if is_done(1) => true,
             true => sequence.moments().any(|moment| advance(moment.rank, moment.events)),
-            false => sequence.events.chunks_exact(1).enumerate().any(|(rank, event)| advance(rank, event)),
+            false => sequence
+                .events
+                .chunks_exact(1)
+                .enumerate()
+                .any(|(rank, event)| advance(rank, event)),
         }
     }
 
@@ -156,7 +171,12 @@ impl Chain {
 fn grow<S: Simd>(simd: S, chain: &Chain, data: &Dataset, rows: &[Row]) -> Growth {
     let gaps = chain.length + 1;
     let vectors = (3 * gaps).div_ceil(LANES);
-    let mut growth = Growth { covered: Vec::with_capacity(rows.len()), gaps, events: Vec::new(), sums: Vec::new() };
+    let mut growth = Growth {
+        covered: Vec::with_capacity(rows.len()),
+        gaps,
+        events: Vec::new(),
+        sums: Vec::new(),
+    };
     let mut place_of = vec![u32::MAX; chain.steps_of.len()];
     let mut ways_of = vec![0_u64; chain.steps_of.len()];
     let (mut fillable, mut ways, mut distinct) = (Vec::new(), Vec::new(), Vec::new());
@@ -164,9 +184,17 @@ fn grow<S: Simd>(simd: S, chain: &Chain, data: &Dataset, rows: &[Row]) -> Growth
         let sequence = data.sequence(row.case);
         fillable.clear();
         if sequence.simultaneous {
-            fillable.extend(sequence.moments().map(|moment| chain.fillable(moment.rank, moment.events)));
+            fillable.extend(
+                sequence.moments().map(|moment| chain.fillable(moment.rank, moment.events)),
+            );
         } else {
-            fillable.extend(sequence.events.chunks_exact(1).enumerate().map(|(rank, event)| chain.fillable(rank, event)));
+            fillable.extend(
+                sequence
+                    .events
+                    .chunks_exact(1)
+                    .enumerate()
+                    .map(|(rank, event)| chain.fillable(rank, event)),
+            );
         }
         if !chain.ways(&fillable, &mut ways) {
             continue;
@@ -189,7 +217,8 @@ fn grow<S: Simd>(simd: S, chain: &Chain, data: &Dataset, rows: &[Row]) -> Growth
             sequence.events.iter().zip(&ways).for_each(|(&event, &ways)| note(event, ways));
         }
 
-        let addends = [f32x16::splat(simd, row.sums.gradient), f32x16::splat(simd, row.sums.weight)];
+        let addends =
+            [f32x16::splat(simd, row.sums.gradient), f32x16::splat(simd, row.sums.weight)];
         for event in &distinct[..found] {
             let place = &mut place_of[event.index()];
             if *place == u32::MAX {
@@ -223,23 +252,39 @@ mod tests {
     fn every_insertion_covers_what_the_reference_matcher_says() {
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(0);
         for round in 0..200 {
-            let case = |_| (0..round % 23).map(|_| *["a", "b", "c"].choose(&mut random).unwrap()).collect::<Vec<_>>();
+            let case = |_| {
+                (0..round % 23)
+                    .map(|_| *["a", "b", "c"].choose(&mut random).unwrap())
+                    .collect::<Vec<_>>()
+            };
             let mut data = Dataset::from_sequences((0..30).map(case));
             if round % 2 == 0 {
                 let ticks = (0..data.events.len() as i64).map(|place| place * 2 / 3).collect();
-                data.times = Some(Times { ticks, clock: Clock::Number, simultaneous: true, horizon: 0 });
+                data.times =
+                    Some(Times { ticks, clock: Clock::Number, simultaneous: true, horizon: 0 });
             }
-            let rows: Vec<Row> = (0..30).map(|case| Row { case, sums: Sums { gradient: case as f32, weight: 1.0 } }).collect();
+            let rows: Vec<Row> = (0..30)
+                .map(|case| Row { case, sums: Sums { gradient: case as f32, weight: 1.0 } })
+                .collect();
             let sums = |pattern: &Pattern| -> Sums {
-                rows.iter().filter(|row| pattern.occurs_in(data.sequence(row.case))).map(|row| row.sums).sum()
+                rows.iter()
+                    .filter(|row| pattern.occurs_in(data.sequence(row.case)))
+                    .map(|row| row.sums)
+                    .sum()
             };
             let mut pattern = Pattern::gapped([]);
             loop {
                 let chain = Chain::new(&pattern, 3).unwrap();
-                assert!(data.sequences().all(|case| chain.occurs_in(case) == pattern.occurs_in(case)));
+                assert!(
+                    data.sequences().all(|case| chain.occurs_in(case) == pattern.occurs_in(case))
+                );
                 let insertions: Vec<_> = chain.grow(&data, &rows).insertions().collect();
                 for (insertion, found) in &insertions {
-                    assert_eq!(*found, sums(&insertion.apply(&pattern)), "{insertion:?} in {pattern:?}");
+                    assert_eq!(
+                        *found,
+                        sums(&insertion.apply(&pattern)),
+                        "{insertion:?} in {pattern:?}"
+                    );
                 }
                 let Some((insertion, _)) = insertions.choose(&mut random) else { break };
                 pattern = insertion.apply(&pattern);

@@ -66,7 +66,9 @@ impl<'a> Costs<'a> {
         let error_rate = ((cases - right as f64 + 1.0) / (cases + 2.0)).min(0.4);
         let others = counts.iter().filter(|&&count| count > 0).count().max(2) as f64 - 1.0;
         let mean_bits = libm::log2((1.0 - error_rate) / error_rate * others.sqrt());
-        let mean_weight = counts.iter().zip(weights).map(|(&count, weight)| count as f64 * weight).sum::<f64>() / cases;
+        let mean_weight =
+            counts.iter().zip(weights).map(|(&count, weight)| count as f64 * weight).sum::<f64>()
+                / cases;
         // No single case may be worth a rule of its own, however rare its label.
         let heaviest = weights.iter().copied().fold(0.0, f64::max);
         let scale = (mean_bits / mean_weight).min(libm::log2(cases).max(mean_bits) / heaviest);
@@ -111,9 +113,11 @@ impl Stakes {
     pub fn worth(&self, costs: &Costs, rule: &DraftRule) -> f64 {
         let training = costs.training;
         let (mended, spoilt) = self.mended_and_spoilt(training, rule.label);
-        let mended = rule.passing(&mended).count_ones(..) as f64 * costs.error_bits[rule.label.index()];
+        let mended =
+            rule.passing(&mended).count_ones(..) as f64 * costs.error_bits[rule.label.index()];
         let spoilt = training.count(&rule.passing(&spoilt));
-        let spoilt: f64 = spoilt.iter().zip(&costs.error_bits).map(|(&cases, bits)| cases as f64 * bits).sum();
+        let spoilt: f64 =
+            spoilt.iter().zip(&costs.error_bits).map(|(&cases, bits)| cases as f64 * bits).sum();
         mended - spoilt - costs.of_rule(rule)
     }
 }
@@ -125,7 +129,8 @@ impl Draft {
         match tree {
             Tree::Leaf(counts) => Self { rules: Vec::new(), otherwise: heaviest(counts, weights) },
             Tree::Split { feature, present, absent } => {
-                let (with, without) = (Self::nested(present, weights), Self::nested(absent, weights));
+                let (with, without) =
+                    (Self::nested(present, weights), Self::nested(absent, weights));
                 let present = with.rules.len() <= without.rules.len();
                 let (mut first, rest) = if present { (with, without) } else { (without, with) };
                 first.rules.push(DraftRule { tests: Vec::new(), label: first.otherwise });
@@ -201,8 +206,12 @@ impl Draft {
         }
         let rules = self.rules.into_iter().map(|mut rule| {
             rule.tests.sort_by_key(|test| !test.present);
-            let literal = |test: &Test| Literal { pattern: test.feature.test.clone(), present: test.present };
-            Rule { label: rule.label, condition: Condition { literals: rule.tests.iter().map(literal).collect() } }
+            let literal =
+                |test: &Test| Literal { pattern: test.feature.test.clone(), present: test.present };
+            Rule {
+                label: rule.label,
+                condition: Condition { literals: rule.tests.iter().map(literal).collect() },
+            }
         });
         RuleList::new(rules.collect(), self.otherwise)
     }

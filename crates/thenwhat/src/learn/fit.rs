@@ -34,27 +34,62 @@ pub(super) struct Fit<'a> {
 }
 
 impl<'a> Fit<'a> {
-    pub fn new(learner: &'a Learner, data: &'a Dataset, labels: &'a Labels, cases: &[usize]) -> Self {
-        let resampled = learner.case_weights.as_ref().map(|weights| split::resample(cases, weights));
+    pub fn new(
+        learner: &'a Learner,
+        data: &'a Dataset,
+        labels: &'a Labels,
+        cases: &[usize],
+    ) -> Self {
+        let resampled =
+            learner.case_weights.as_ref().map(|weights| split::resample(cases, weights));
         let cases = resampled.as_deref().filter(|cases| !cases.is_empty()).unwrap_or(cases);
-        let most = (SAMPLE_EVENTS * data.len() / (data.events.len() + data.len()).max(1)).max(SAMPLE_CASES);
-        let training = Training::new(data, labels, split::sample(labels, cases, most, learner.seed));
+        let most = (SAMPLE_EVENTS * data.len() / (data.events.len() + data.len()).max(1))
+            .max(SAMPLE_CASES);
+        let training =
+            Training::new(data, labels, split::sample(labels, cases, most, learner.seed));
         let counts = Tally::of(Some(labels), cases.iter().copied()).by_label;
         let sampled = training.count(&training.all());
-        let priors: Vec<f64> = counts.iter().zip(sampled).map(|(&all, kept)| all as f64 / kept.max(1) as f64).collect();
+        let priors: Vec<f64> = counts
+            .iter()
+            .zip(sampled)
+            .map(|(&all, kept)| all as f64 / kept.max(1) as f64)
+            .collect();
         let weigh = |weight: fn(f64) -> f64| {
-            let rarity = |count: u64| cases.len() as f64 / (counts.len() as u64 * count.max(1)) as f64;
-            counts.iter().zip(&priors).map(|(&count, prior)| prior * weight(rarity(count))).collect()
+            let rarity =
+                |count: u64| cases.len() as f64 / (counts.len() as u64 * count.max(1)) as f64;
+            counts
+                .iter()
+                .zip(&priors)
+                .map(|(&count, prior)| prior * weight(rarity(count)))
+                .collect()
         };
-        let weightings = [weigh(|rarity| libm::pow((RARE_SHARE * rarity).max(1.0), RARE_WEIGHT_POWER)), weigh(|rarity| rarity)];
-        Self { learner, labels, is_sampled: training.cases.len() < cases.len(), training, priors, weightings }
+        let weightings = [
+            weigh(|rarity| libm::pow((RARE_SHARE * rarity).max(1.0), RARE_WEIGHT_POWER)),
+            weigh(|rarity| rarity),
+        ];
+        Self {
+            learner,
+            labels,
+            is_sampled: training.cases.len() < cases.len(),
+            training,
+            priors,
+            weightings,
+        }
     }
 
     pub fn model(&self, budget: &Budget) -> Form {
         let proposer = Proposer { training: &self.training, limits: self.learner.limits };
         match self.learner.form {
-            FormKind::Rules => Form::Rules(RuleLearner { proposer, weightings: &self.weightings, budget }.learn(self.learner.seed)),
-            FormKind::Scorecard => Form::Scorecard(scorecard::learn(&self.training, self.timed_patterns(proposer), &self.weightings[0], budget)),
+            FormKind::Rules => Form::Rules(
+                RuleLearner { proposer, weightings: &self.weightings, budget }
+                    .learn(self.learner.seed),
+            ),
+            FormKind::Scorecard => Form::Scorecard(scorecard::learn(
+                &self.training,
+                self.timed_patterns(proposer),
+                &self.weightings[0],
+                budget,
+            )),
         }
     }
 
@@ -70,9 +105,14 @@ impl<'a> Fit<'a> {
         let all = training.count(&training.all());
         let of_pattern = |pattern: &Pattern| {
             let feature = training.feature(pattern);
-            let side = |counts: &[u64], label: usize| Support { tp: counts[label], fp: counts.iter().sum::<u64>() - counts[label] };
+            let side = |counts: &[u64], label: usize| Support {
+                tp: counts[label],
+                fp: counts.iter().sum::<u64>() - counts[label],
+            };
             let present = training.count(&feature.present);
-            let best = (0..all.len()).map(|label| fisher_p_value(side(&present, label), side(&all, label))).fold(1.0, f64::min);
+            let best = (0..all.len())
+                .map(|label| fisher_p_value(side(&present, label), side(&all, label)))
+                .fold(1.0, f64::min);
             best * all.len() as f64 * libm::exp2(feature.bits)
         };
         form.patterns().into_iter().take(WITNESSES).map(of_pattern).fold(1.0, f64::min)
@@ -87,7 +127,10 @@ impl<'a> Fit<'a> {
         let labels = if training.label_count() == 2 { 1 } else { training.label_count() as u32 };
         let proposed = (0..labels).flat_map(|label| {
             let own = training.with_label(Label(label));
-            proposer.propose(&Contrast { sides: [own.clone(), own ^ &training.all()], ratio: 1.0 }, true)
+            proposer.propose(
+                &Contrast { sides: [own.clone(), own ^ &training.all()], ratio: 1.0 },
+                true,
+            )
         });
         proposed.filter(|pattern| pattern.spans().next().is_some()).collect()
     }

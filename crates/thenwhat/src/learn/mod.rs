@@ -40,7 +40,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::budget::Budget;
 use crate::data::{Dataset, Label, LabelError, Labels, Names, SpanError};
-use crate::evidence::{Leak, leaking_events, without_leaks};
+use crate::evidence::{Leak, leaking_events, used_by, without_leaks};
 use crate::model::{Form, Model, RuleList};
 use fit::Fit;
 
@@ -160,8 +160,7 @@ impl Learner {
         let mut leaks = leaking_events(data, data.labels()?, !self.keep_leaks);
         let data = without_leaks(data, &leaks, Leak::removed);
         let mut learnt = self.learn(&data, &leaks, budget)?;
-        let used: Names = learnt.model.form.patterns().iter().flat_map(|pattern| pattern.mentioned()).collect();
-        let is_used = |leak: &Leak| leak.suspect().is_some_and(|event| used.number(event).is_some());
+        let is_used = |leak: &Leak| used_by(leak, learnt.model.form.patterns());
         if leaks.iter().any(is_used) {
             let clean = self.learn(&without_leaks(&data, &leaks, Leak::suspect), &[], budget)?;
             learnt.without_suspects = Some(Box::new(clean));
@@ -177,7 +176,11 @@ impl Learner {
         let truth = data.labels()?;
         truth.check_count()?;
         let mut names: Names = model.labels.iter().collect();
-        let of_case = truth.of_case.iter().map(|label| Label(names.intern(truth.names.name(label.0)))).collect();
+        let of_case = truth
+            .of_case
+            .iter()
+            .map(|label| Label(names.intern(truth.names.name(label.0))))
+            .collect();
         let labels = Labels { names, of_case };
         // The model may name events that these cases lack, and its rules are still to be printed.
         for name in model.form.patterns().iter().flat_map(|pattern| pattern.mentioned()) {
@@ -186,11 +189,16 @@ impl Learner {
         let all: Vec<usize> = (0..data.len()).collect();
         let fit = Fit::new(self, &data, &labels, &all);
         let mut leaks = leaking_events(&data, &labels, false);
-        let used = model.form.patterns();
-        leaks.retain(|leak| used.iter().flat_map(|pattern| pattern.mentioned()).any(|name| leak.suspect() == Some(name)));
-        let mut learnt = self.measure(&fit, model.bind(&data)?, &Parts { fitted: Vec::new(), held_out: all }, &leaks);
+        leaks.retain(|leak| used_by(leak, model.form.patterns()));
+        let mut learnt = self.measure(
+            &fit,
+            model.bind(&data)?,
+            &Parts { fitted: Vec::new(), held_out: all },
+            &leaks,
+        );
         learnt.leaks.splice(..0, leaks);
-        let verdict = if learnt.held_out.p_value < SIGNIFICANCE { Verdict::Found } else { Verdict::Nothing };
+        let verdict =
+            if learnt.held_out.p_value < SIGNIFICANCE { Verdict::Found } else { Verdict::Nothing };
         Ok(Learnt { verdict, split: "none", ..learnt })
     }
 
@@ -206,7 +214,11 @@ impl Learner {
             return Err(LearnError::Weights);
         }
         match &self.split {
-            Split::Groups(groups) if groups.len() != data.len() || groups.iter().all(|group| *group == groups[0]) => Err(LearnError::Groups),
+            Split::Groups(groups)
+                if groups.len() != data.len() || groups.iter().all(|group| *group == groups[0]) =>
+            {
+                Err(LearnError::Groups)
+            }
             _ => Ok(()),
         }
     }
@@ -225,11 +237,16 @@ impl Learner {
         let complete = !budget.is_spent();
         // Few cases leave too few to hold out, so a pattern that is too good for luck counts too.
         // That test takes the cases to be independent, which the other splits say they are not.
-        let is_striking = || self.split == Split::Random && self.case_weights.is_none() && fit.p_value(&form) < SIGNIFICANCE;
+        let is_striking = || {
+            self.split == Split::Random
+                && self.case_weights.is_none()
+                && fit.p_value(&form) < SIGNIFICANCE
+        };
         let mut learnt = self.measure(&fit, form.clone(), &parts, leaks);
         if learnt.held_out.p_value >= SIGNIFICANCE && !is_striking() {
             let guess = Form::Rules(RuleList::new(Vec::new(), fit.commonest_label()));
-            learnt = Learnt { verdict: Verdict::Nothing, ..self.measure(&fit, guess, &parts, leaks) };
+            learnt =
+                Learnt { verdict: Verdict::Nothing, ..self.measure(&fit, guess, &parts, leaks) };
         } else if let Some(form) = refitted {
             learnt.model.form = form.map(|&event| data.name(event).to_owned());
             learnt.size = learnt.model.size();
@@ -249,7 +266,13 @@ impl Learner {
             rules = assessment::rule_reports(list, data, labels, &deciders, &parts.held_out, leaks);
         }
         let held_out = Quality::of_form(&form, data, labels, &parts.held_out);
-        let baselines = assessment::baselines(&fit.training, &fit.priors, &fit.weightings[0], labels, &parts.held_out);
+        let baselines = assessment::baselines(
+            &fit.training,
+            &fit.priors,
+            &fit.weightings[0],
+            labels,
+            &parts.held_out,
+        );
         let model = Model {
             labels: labels.names.iter().map(str::to_owned).collect(),
             form: form.map(|&event| data.name(event).to_owned()),

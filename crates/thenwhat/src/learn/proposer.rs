@@ -48,7 +48,10 @@ impl Contrast {
             weight: (scale * weight * rate * (1.0 - rate)) as f32,
         };
         let sums = [sums(1.0 - rate, self.ratio), sums(-rate, 1.0)];
-        self.sides.iter().zip(sums).flat_map(|(side, sums)| side.ones().map(move |place| (place, sums)))
+        self.sides
+            .iter()
+            .zip(sums)
+            .flat_map(|(side, sums)| side.ones().map(move |place| (place, sums)))
     }
 
     fn is_one_sided(&self) -> bool {
@@ -64,9 +67,12 @@ impl Proposer<'_> {
         }
         let signal = self.signal(contrast);
         let width = if thorough { 8 } else { 4 };
-        let beam = Beam { training: self.training, signal: &signal, width, patience: 2, price: PRICE };
+        let beam =
+            Beam { training: self.training, signal: &signal, width, patience: 2, price: PRICE };
         let mut found = beam.propose();
-        if let Some(leader) = found.first().filter(|leader| leader.merit > 0.0 && leader.pattern.steps.len() > 2) {
+        if let Some(leader) =
+            found.first().filter(|leader| leader.merit > 0.0 && leader.pattern.steps.len() > 2)
+        {
             found.extend(Beam { width: 2, patience: 1, ..beam }.polish(&leader.pattern));
             best_first(&mut found);
         }
@@ -80,15 +86,24 @@ impl Proposer<'_> {
             return Vec::new();
         }
         let signal = self.signal(contrast);
-        let found = Beam { training: self.training, signal: &signal, width: 3, patience: 1, price: PRICE }.polish(pattern);
+        let found =
+            Beam { training: self.training, signal: &signal, width: 3, patience: 1, price: PRICE }
+                .polish(pattern);
         self.shortlist(contrast, found, vec![Shape::of(pattern)], false)
     }
 
     fn signal(&self, contrast: &Contrast) -> Signal {
-        Signal::merged(&self.training.variants, contrast.parts(), DAMPING).thinned(self.training.data, SEARCH_EVENTS)
+        Signal::merged(&self.training.variants, contrast.parts(), DAMPING)
+            .thinned(self.training.data, SEARCH_EVENTS)
     }
 
-    fn shortlist(&self, contrast: &Contrast, mut found: Vec<Proposal>, shapes: Vec<Shape>, thorough: bool) -> Vec<Pattern> {
+    fn shortlist(
+        &self,
+        contrast: &Contrast,
+        mut found: Vec<Proposal>,
+        shapes: Vec<Shape>,
+        thorough: bool,
+    ) -> Vec<Pattern> {
         found.retain(|proposal| !proposal.pattern.steps.is_empty());
         found.dedup_by(|a, b| a.pattern == b.pattern);
         found.truncate(SHORTLIST);
@@ -102,8 +117,10 @@ impl Proposer<'_> {
                 Signal::merged(&self.training.variants, contrast.parts(), DAMPING)
             };
             let signal = signal.thinned(data, TIMING_EVENTS);
-            let timing = Timing::new(self.training, &signal, self.limits == Limits::WindowsAndDeadlines);
-            let rivals: Vec<&Pattern> = found.iter().take(1).map(|proposal| &proposal.pattern).collect();
+            let timing =
+                Timing::new(self.training, &signal, self.limits == Limits::WindowsAndDeadlines);
+            let rivals: Vec<&Pattern> =
+                found.iter().take(1).map(|proposal| &proposal.pattern).collect();
             let timed = timing.propose(shapes, thorough && has_times, &rivals);
             found.extend(timed.into_iter().take(2));
         }

@@ -27,11 +27,13 @@ impl Reviser<'_> {
         let counts = training.count(&training.all());
         let mut labels: Vec<Label> = (0..counts.len() as u32).map(Label).collect();
         labels.sort_by_key(|label| Reverse(counts[label.index()]));
-        let mut drafts: Vec<Draft> = labels.iter().take(2).map(|&label| Draft::flat(tree, weights, label)).collect();
+        let mut drafts: Vec<Draft> =
+            labels.iter().take(2).map(|&label| Draft::flat(tree, weights, label)).collect();
         drafts.push(Draft::nested(tree, weights));
         drafts.par_iter_mut().for_each(|draft| self.prune(draft));
         drafts.push(Draft { rules: Vec::new(), otherwise: heaviest(&counts, weights) });
-        let cheapest = drafts.into_iter().min_by(|a, b| a.cost(self.costs).total_cmp(&b.cost(self.costs)));
+        let cheapest =
+            drafts.into_iter().min_by(|a, b| a.cost(self.costs).total_cmp(&b.cost(self.costs)));
         cheapest.expect("there are drafts")
     }
 
@@ -78,15 +80,24 @@ impl Reviser<'_> {
     }
 
     /// The best of `rule` and `others`.
-    fn best_of(&self, stakes: &Stakes, rule: DraftRule, others: impl Iterator<Item = DraftRule>) -> DraftRule {
+    fn best_of(
+        &self,
+        stakes: &Stakes,
+        rule: DraftRule,
+        others: impl Iterator<Item = DraftRule>,
+    ) -> DraftRule {
         let scored = |rule| (stakes.worth(self.costs, &rule), rule);
-        others.map(scored).fold(scored(rule), |best, next| if next.0 > best.0 { next } else { best }).1
+        others
+            .map(scored)
+            .fold(scored(rule), |best, next| if next.0 > best.0 { next } else { best })
+            .1
     }
 
     fn shortened(&self, stakes: &Stakes, mut rule: DraftRule) -> DraftRule {
         loop {
             let tests = rule.tests.len();
-            rule = self.best_of(stakes, rule.clone(), (0..tests).map(|index| without(&rule, index)));
+            rule =
+                self.best_of(stakes, rule.clone(), (0..tests).map(|index| without(&rule, index)));
             if rule.tests.len() == tests {
                 return rule;
             }
@@ -98,26 +109,35 @@ impl Reviser<'_> {
         let training = self.proposer.training;
         let (mended, spoilt) = stakes.mended_and_spoilt(training, rule.label);
         let error_bits = &self.costs.error_bits;
-        let spoilt_bits = training.count(&spoilt).iter().zip(error_bits).map(|(&cases, bits)| cases as f64 * bits).sum::<f64>();
+        let spoilt_bits = training
+            .count(&spoilt)
+            .iter()
+            .zip(error_bits)
+            .map(|(&cases, bits)| cases as f64 * bits)
+            .sum::<f64>();
         let ratio = error_bits[rule.label.index()] * spoilt.count_ones(..) as f64 / spoilt_bits;
         for index in 0..=rule.tests.len() {
             if self.budget.is_spent() {
                 break;
             }
             let rest = without(&rule, index);
-            let contrast = Contrast { sides: [rest.passing(&mended), rest.passing(&spoilt)], ratio };
+            let contrast =
+                Contrast { sides: [rest.passing(&mended), rest.passing(&spoilt)], ratio };
             let patterns = match rule.tests.get(index) {
                 Some(test) => self.proposer.polish(&contrast, &test.feature.test),
                 None => self.proposer.propose(&contrast, false),
             };
             let at_stake = &contrast.sides[0] | &contrast.sides[1];
-            let features = patterns.iter().map(|pattern| Arc::new(training.feature_among(pattern, &at_stake)));
+            let features =
+                patterns.iter().map(|pattern| Arc::new(training.feature_among(pattern, &at_stake)));
             let with = |test| {
                 let mut edited = rest.clone();
                 edited.tests.insert(index, test);
                 edited
             };
-            let tests = features.flat_map(|feature| [true, false].map(|present| Test { feature: feature.clone(), present }));
+            let tests = features.flat_map(|feature| {
+                [true, false].map(|present| Test { feature: feature.clone(), present })
+            });
             let old = rule.tests.get(index).map(|test| test.feature.clone());
             rule = self.best_of(stakes, rule, tests.map(with));
             // A new feature is so far known only for the cases at stake.

@@ -67,7 +67,9 @@ impl RuleLearner<'_> {
         let training = self.proposer.training;
         let settled = AtomicUsize::new(0);
         let choose = |node: &Node| {
-            let is_open = node.is_mixed() && node.depth < MAX_DEPTH + training.label_count() && !self.budget.is_spent();
+            let is_open = node.is_mixed()
+                && node.depth < MAX_DEPTH + training.label_count()
+                && !self.budget.is_spent();
             let feature = is_open.then(|| best_split(self.proposer, node, price)).flatten();
             if feature.is_none() {
                 let cases = node.cases.count_ones(..);
@@ -83,7 +85,8 @@ impl RuleLearner<'_> {
     fn drafts(self, tree: &Tree, weights: &[f64], prices: &[f64]) -> Vec<Draft> {
         let draft = |&price: &f64| {
             let costs = Costs::new(self.proposer.training, tree, weights, price);
-            Reviser { proposer: self.proposer, costs: &costs, budget: self.budget }.first_draft(tree, weights)
+            Reviser { proposer: self.proposer, costs: &costs, budget: self.budget }
+                .first_draft(tree, weights)
         };
         prices.par_iter().map(draft).collect()
     }
@@ -94,15 +97,20 @@ impl RuleLearner<'_> {
         let labels = data.labels.as_ref().expect("training cases have labels");
         let fold_of = |case: usize| FixedState::with_seed(seed).hash_one(case) % FOLDS;
         let errors_in_fold = |fold| {
-            let (tried, fitted): (Vec<_>, _) = cases.iter().partition(|&&case| fold_of(case) == fold);
+            let (tried, fitted): (Vec<_>, _) =
+                cases.iter().partition(|&&case| fold_of(case) == fold);
             let training = Training::new(data, labels, fitted);
-            let learner = RuleLearner { proposer: Proposer { training: &training, ..self.proposer }, ..self };
+            let learner =
+                RuleLearner { proposer: Proposer { training: &training, ..self.proposer }, ..self };
             let drafts = learner.drafts(&learner.grow(LENIENT_SPLITS), weights, &PRICES);
             let lists: Vec<_> = drafts.into_iter().map(|draft| draft.finish(&training)).collect();
             let errors = tried.into_iter().map(|case| {
                 let label = labels.of_case[case];
-                let is_wrong = |list: &RuleList| list.label(list.first_match(data.sequence(case))) != label;
-                std::array::from_fn(|price| if is_wrong(&lists[price]) { weights[label.index()] } else { 0.0 })
+                let is_wrong =
+                    |list: &RuleList| list.label(list.first_match(data.sequence(case))) != label;
+                std::array::from_fn(|price| {
+                    if is_wrong(&lists[price]) { weights[label.index()] } else { 0.0 }
+                })
             });
             errors.collect::<Vec<[f64; PRICES.len()]>>()
         };
@@ -117,14 +125,25 @@ impl RuleLearner<'_> {
 
 fn best_split(proposer: Proposer, node: &Node, price: f64) -> Option<Arc<Feature>> {
     let training = proposer.training;
-    let mut labels: Vec<Label> = (0..).map(Label).zip(&node.counts).filter(|&(_, &count)| count > 0).map(|(label, _)| label).collect();
+    let mut labels: Vec<Label> = (0..)
+        .map(Label)
+        .zip(&node.counts)
+        .filter(|&(_, &count)| count > 0)
+        .map(|(label, _)| label)
+        .collect();
     labels.sort_by_key(|label| Reverse(node.counts[label.index()]));
     labels.truncate(if labels.len() == 2 { 1 } else { LABELS_TRIED });
     let patterns = labels.par_iter().flat_map_iter(|&label| {
         let own = &node.cases & training.with_label(label);
-        proposer.propose(&Contrast { sides: [&node.cases ^ &own, own], ratio: 1.0 }, node.depth < THOROUGH_DEPTH)
+        proposer.propose(
+            &Contrast { sides: [&node.cases ^ &own, own], ratio: 1.0 },
+            node.depth < THOROUGH_DEPTH,
+        )
     });
-    let scored = patterns.map(|pattern| (node.merit(training, &training.feature_among(&pattern, &node.cases), price), pattern));
-    let (merit, pattern) = scored.reduce_with(|best, next| if next.0 > best.0 { next } else { best })?;
+    let scored = patterns.map(|pattern| {
+        (node.merit(training, &training.feature_among(&pattern, &node.cases), price), pattern)
+    });
+    let (merit, pattern) =
+        scored.reduce_with(|best, next| if next.0 > best.0 { next } else { best })?;
     (merit > 0.0).then(|| training.feature(&pattern))
 }

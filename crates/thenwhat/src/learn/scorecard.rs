@@ -56,7 +56,12 @@ struct Regression<'a> {
 }
 
 /// `timed` are patterns with limits on time to start from. `weights` tilt the choice of label.
-pub(super) fn learn(training: &Training, timed: Vec<Pattern>, weights: &[f64], budget: &Budget) -> Scorecard {
+pub(super) fn learn(
+    training: &Training,
+    timed: Vec<Pattern>,
+    weights: &[f64],
+    budget: &Budget,
+) -> Scorecard {
     let separate = (!timed.is_empty()).then(|| Variants::separate(&training.cases));
     let mut fit = Regression::new(training, separate.as_ref().unwrap_or(&training.variants));
     let mut base = fit.column(Pattern::gapped([]), false);
@@ -64,7 +69,8 @@ pub(super) fn learn(training: &Training, timed: Vec<Pattern>, weights: &[f64], b
         fit.step(&mut base, BASE_PENALTY);
     }
     let mut terms: Vec<Column> = Vec::new();
-    let mut candidates: Vec<Column> = timed.into_iter().map(|pattern| fit.rarer_side(pattern)).collect();
+    let mut candidates: Vec<Column> =
+        timed.into_iter().map(|pattern| fit.rarer_side(pattern)).collect();
     let mut known = HashSet::default();
     let searched = if fit.labels == 2 { 1 } else { fit.labels };
     let (mut round, mut idle_rounds) = (0, 0);
@@ -72,7 +78,8 @@ pub(super) fn learn(training: &Training, timed: Vec<Pattern>, weights: &[f64], b
         budget.report("building the scorecard", terms.len() as f64 / MAX_TERMS as f64);
         let signal = fit.signal(round % searched).thinned(training.data, SEARCH_EVENTS);
         let beam = Beam { training, signal: &signal, width: 6, patience: 1, price: PRICE };
-        let patterns = beam.propose().into_iter().map(|proposal| proposal.pattern).take(4 * TERMS_PER_ROUND);
+        let patterns =
+            beam.propose().into_iter().map(|proposal| proposal.pattern).take(4 * TERMS_PER_ROUND);
         let patterns: Vec<_> = patterns.filter(|pattern| known.insert(pattern.clone())).collect();
         candidates.par_extend(patterns.into_par_iter().map(|pattern| fit.rarer_side(pattern)));
 
@@ -115,9 +122,12 @@ impl<'a> Regression<'a> {
             None => pattern.occurs_in(data.sequence(case)),
         };
         let occurs: Vec<bool> = self.variants.first_case.iter().map(occurs).collect();
-        let is_inverted = may_invert && 2 * occurs.iter().filter(|&&occurs| occurs).count() > occurs.len();
-        let rows: Vec<u32> = (0..occurs.len() as u32).filter(|&row| occurs[row as usize] != is_inverted).collect();
-        let count = |label| rows.iter().map(|&row| self.counts[row as usize * self.labels + label]).sum();
+        let is_inverted =
+            may_invert && 2 * occurs.iter().filter(|&&occurs| occurs).count() > occurs.len();
+        let rows: Vec<u32> =
+            (0..occurs.len() as u32).filter(|&row| occurs[row as usize] != is_inverted).collect();
+        let count =
+            |label| rows.iter().map(|&row| self.counts[row as usize * self.labels + label]).sum();
         let counts = (0..self.labels).map(count).collect();
         Column { pattern, rows, is_inverted, counts, weights: vec![0.0; self.labels] }
     }
@@ -126,8 +136,12 @@ impl<'a> Regression<'a> {
         let rows = self.variants.first_case.iter().enumerate().map(|(row, &case)| {
             let (place, size) = (row * self.labels + label, self.sizes[row]);
             let chance = self.chances[place];
-            let (gradient, weight) = (self.counts[place] - size * chance, size * chance * (1.0 - chance));
-            Row { case, sums: Sums { gradient: gradient as f32, weight: (weight as f32).max(1e-6) } }
+            let (gradient, weight) =
+                (self.counts[place] - size * chance, size * chance * (1.0 - chance));
+            Row {
+                case,
+                sums: Sums { gradient: gradient as f32, weight: (weight as f32).max(1e-6) },
+            }
         });
         Signal::new(rows.collect(), PENALTY as f32 / 3.0)
     }
@@ -146,21 +160,27 @@ impl<'a> Regression<'a> {
             let (gradient, curvature) = slope(0);
             return vec![(gradient, 2.0 * curvature), (-gradient, 2.0 * curvature)];
         }
-        (0..self.labels).map(slope).map(|(gradient, curvature)| (gradient, 1.3 * curvature)).collect()
+        (0..self.labels)
+            .map(slope)
+            .map(|(gradient, curvature)| (gradient, 1.3 * curvature))
+            .collect()
     }
 
     /// Moves the column's weights by one damped Newton step.
     fn step(&mut self, column: &mut Column, penalty: f64) {
         let slopes = self.slopes(column);
-        let factors = slopes.iter().zip(&mut column.weights).map(|((gradient, curvature), weight)| {
-            let change = ((gradient - penalty * *weight) / (curvature + penalty)).clamp(-LARGEST_STEP, LARGEST_STEP);
-            *weight += change;
-            libm::exp(change)
-        });
+        let factors =
+            slopes.iter().zip(&mut column.weights).map(|((gradient, curvature), weight)| {
+                let change = ((gradient - penalty * *weight) / (curvature + penalty))
+                    .clamp(-LARGEST_STEP, LARGEST_STEP);
+                *weight += change;
+                libm::exp(change)
+            });
         let factors: Vec<f64> = factors.collect();
         for &row in &column.rows {
             let chances = &mut self.chances[row as usize * self.labels..][..self.labels];
-            let scale = 1.0 / chances.iter().zip(&factors).map(|(chance, factor)| chance * factor).sum::<f64>();
+            let scale = 1.0
+                / chances.iter().zip(&factors).map(|(chance, factor)| chance * factor).sum::<f64>();
             chances.iter_mut().zip(&factors).for_each(|(chance, factor)| *chance *= factor * scale);
         }
     }
@@ -187,14 +207,22 @@ impl<'a> Regression<'a> {
     }
 
     /// Takes up to `room` candidates, each the best given those before it, and forgets the worst.
-    fn take_best(&mut self, candidates: &mut Vec<Column>, base: &mut Column, room: usize) -> Vec<Column> {
+    fn take_best(
+        &mut self,
+        candidates: &mut Vec<Column>,
+        base: &mut Column,
+        room: usize,
+    ) -> Vec<Column> {
         let mut taken = Vec::new();
         let whole = self.slopes(base);
-        let merits: Vec<f64> = candidates.par_iter().map(|column| self.merit(column, &whole)).collect();
+        let merits: Vec<f64> =
+            candidates.par_iter().map(|column| self.merit(column, &whole)).collect();
         let mut queue: Vec<(f64, Column)> = merits.into_iter().zip(candidates.drain(..)).collect();
         queue.sort_by(|a, b| a.0.total_cmp(&b.0));
         // Merits seldom rise as terms are added, so only the leader needs scoring again.
-        while taken.len() < room && let Some((_, mut column)) = queue.pop() {
+        while taken.len() < room
+            && let Some((_, mut column)) = queue.pop()
+        {
             let merit = self.merit(&column, &whole);
             let place = queue.partition_point(|other| other.0 <= merit);
             if place < queue.len() {
@@ -215,10 +243,15 @@ impl<'a> Regression<'a> {
 fn in_points(base: Column, mut columns: Vec<Column>, label_weights: &[f64]) -> Scorecard {
     let points = |weight: f64| (weight * Scorecard::<String>::POINTS_PER_LOGIT).round() as i32;
     let effect = |column: &Column| {
-        column.counts.iter().sum::<f64>() * column.weights.iter().map(|weight| weight * weight).sum::<f64>()
+        column.counts.iter().sum::<f64>()
+            * column.weights.iter().map(|weight| weight * weight).sum::<f64>()
     };
     columns.sort_by(|a, b| effect(b).total_cmp(&effect(a)));
-    let tilted = base.weights.iter().zip(label_weights).map(|(weight, tilt)| points(weight + libm::log(tilt.max(1e-9))));
+    let tilted = base
+        .weights
+        .iter()
+        .zip(label_weights)
+        .map(|(weight, tilt)| points(weight + libm::log(tilt.max(1e-9))));
     let mut card = Scorecard { base: tilted.collect(), terms: Vec::new() };
     for Column { pattern, weights, is_inverted, .. } in columns {
         let mut points: Vec<i32> = weights.into_iter().map(points).collect();

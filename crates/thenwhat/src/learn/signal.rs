@@ -55,8 +55,13 @@ impl Signal {
     }
 
     /// Adds up the sums of `(place, sums)` pairs that belong to one variant.
-    pub fn merged(variants: &Variants, parts: impl Iterator<Item = (usize, Sums)>, damping: f32) -> Self {
-        let mut rows: Vec<_> = variants.first_case.iter().map(|&case| Row { case, sums: Sums::default() }).collect();
+    pub fn merged(
+        variants: &Variants,
+        parts: impl Iterator<Item = (usize, Sums)>,
+        damping: f32,
+    ) -> Self {
+        let mut rows: Vec<_> =
+            variants.first_case.iter().map(|&case| Row { case, sums: Sums::default() }).collect();
         for (place, sums) in parts {
             rows[variants.of_case[place] as usize].sums += sums;
         }
@@ -71,7 +76,8 @@ impl Signal {
     /// About how many bits are saved by treating the cases of `inside` apart from the rest.
     #[inline]
     pub fn gain(&self, inside: Sums) -> f64 {
-        let saved = |gradient: f32, weight: f32| gradient * gradient / (weight.max(0.0) + self.damping);
+        let saved =
+            |gradient: f32, weight: f32| gradient * gradient / (weight.max(0.0) + self.damping);
         let Sums { gradient, weight } = self.total;
         let twice_nats = saved(inside.gradient, inside.weight)
             + saved(gradient - inside.gradient, weight - inside.weight)
@@ -83,14 +89,17 @@ impl Signal {
     /// all kept, and each of the others stands for several.
     pub fn thinned(self, data: &Dataset, events: usize) -> Self {
         let length = |row: &Row| data.range(row.case).len() as f64 + 1.0;
-        let importance = |row: &Row| f64::from(row.sums.gradient.abs() + row.sums.weight) / length(row).sqrt();
+        let importance =
+            |row: &Row| f64::from(row.sums.gradient.abs() + row.sums.weight) / length(row).sqrt();
         if self.rows.iter().map(length).sum::<f64>() <= events as f64 {
             return self;
         }
         let chance = |scale: f64, row: &Row| (scale * importance(row)).min(1.0);
-        let mut scale = events as f64 / self.rows.iter().map(|row| importance(row) * length(row)).sum::<f64>();
+        let mut scale =
+            events as f64 / self.rows.iter().map(|row| importance(row) * length(row)).sum::<f64>();
         for _ in 0..3 {
-            scale *= events as f64 / self.rows.iter().map(|row| chance(scale, row) * length(row)).sum::<f64>();
+            scale *= events as f64
+                / self.rows.iter().map(|row| chance(scale, row) * length(row)).sum::<f64>();
         }
         scale = scale.max(FEWEST_ROWS / self.rows.iter().map(importance).sum::<f64>());
         let mut due = 0.5;
@@ -100,7 +109,13 @@ impl Signal {
             (due >= 1.0).then(|| {
                 due -= 1.0;
                 let Sums { gradient, weight } = row.sums;
-                Row { case: row.case, sums: Sums { gradient: gradient / chance as f32, weight: weight / chance as f32 } }
+                Row {
+                    case: row.case,
+                    sums: Sums {
+                        gradient: gradient / chance as f32,
+                        weight: weight / chance as f32,
+                    },
+                }
             })
         });
         Self::new(rows.collect(), self.damping)

@@ -41,7 +41,8 @@ impl Split {
     /// Holds out about `share` of the cases.
     pub fn apply(&self, data: &Dataset, labels: &Labels, share: f64, seed: u64) -> Parts {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
-        let quota = |cases: usize| ((cases as f64 * share).round() as usize).min(cases.saturating_sub(1));
+        let quota =
+            |cases: usize| ((cases as f64 * share).round() as usize).min(cases.saturating_sub(1));
         let mut is_held = vec![false; data.len()];
         let mut hold = |cases: &[usize]| cases.iter().for_each(|&case| is_held[case] = true);
         match self {
@@ -58,14 +59,19 @@ impl Split {
             }
             Split::Groups(of_case) => {
                 let mut members: HashMap<u32, Vec<usize>> = HashMap::default();
-                of_case.iter().enumerate().for_each(|(case, &group)| members.entry(group).or_default().push(case));
+                of_case
+                    .iter()
+                    .enumerate()
+                    .for_each(|(case, &group)| members.entry(group).or_default().push(case));
                 let mut groups: Vec<_> = members.into_values().collect();
                 groups.sort_unstable();
                 groups.shuffle(&mut random);
                 let (mut held, quota) = (0, quota(data.len()));
                 for group in &groups {
                     // A group is taken if that comes nearer the quota, or if it is the first that fits at all.
-                    if 2 * held + group.len() <= 2 * quota || (held == 0 && 2 * group.len() <= data.len()) {
+                    if 2 * held + group.len() <= 2 * quota
+                        || (held == 0 && 2 * group.len() <= data.len())
+                    {
                         hold(group);
                         held += group.len();
                     }

@@ -28,7 +28,10 @@ pub(super) struct Shape {
 
 impl Shape {
     pub fn of(pattern: &Pattern) -> Self {
-        Self { steps: pattern.events().copied().collect(), awaited: pattern.after.events.first().copied() }
+        Self {
+            steps: pattern.events().copied().collect(),
+            awaited: pattern.after.events.first().copied(),
+        }
     }
 
     /// The shortest time in which the steps occur. `starts` is scratch space.
@@ -37,7 +40,9 @@ impl Shape {
         starts.resize(self.steps.len(), None);
         let mut tightest = None;
         for moment in sequence.moments() {
-            for (index, _) in self.steps.iter().enumerate().rev().filter(|(_, step)| moment.events.contains(step)) {
+            for (index, _) in
+                self.steps.iter().enumerate().rev().filter(|(_, step)| moment.events.contains(step))
+            {
                 starts[index] = if index == 0 { Some(moment.time) } else { starts[index - 1] };
                 if let Some(start) = starts[index].filter(|_| index + 1 == self.steps.len()) {
                     let window = moment.time.saturating_sub(start);
@@ -53,7 +58,8 @@ impl Shape {
         let (mut filled, mut waiting_since, mut longest) = (0, None, None);
         for moment in sequence.moments() {
             if moment.events.contains(&awaited) {
-                longest = longest.max(waiting_since.take().map(|since| moment.time.saturating_sub(since) - 1));
+                longest = longest
+                    .max(waiting_since.take().map(|since| moment.time.saturating_sub(since) - 1));
             }
             if moment.events.contains(&self.steps[filled]) {
                 match filled + 1 < self.steps.len() {
@@ -80,7 +86,12 @@ impl<'a> Timing<'a> {
 
     /// Timed patterns grown from `shapes`, and from the best pairs if `from_pairs`, best first.
     /// They are given only if they beat `rivals`, the best patterns without limits.
-    pub fn propose(&self, mut shapes: Vec<Shape>, from_pairs: bool, rivals: &[&Pattern]) -> Vec<Proposal> {
+    pub fn propose(
+        &self,
+        mut shapes: Vec<Shape>,
+        from_pairs: bool,
+        rivals: &[&Pattern],
+    ) -> Vec<Proposal> {
         let events = self.training.code.commonest(COMMON_EVENTS);
         if from_pairs {
             shapes.extend(self.promising_pairs(&events));
@@ -99,12 +110,17 @@ impl<'a> Timing<'a> {
     }
 
     fn merit(&self, pattern: &Pattern) -> f64 {
-        let covered = self.signal.rows.iter().filter(|row| pattern.occurs_in(self.training.data.sequence(row.case)));
+        let covered = self
+            .signal
+            .rows
+            .iter()
+            .filter(|row| pattern.occurs_in(self.training.data.sequence(row.case)));
         self.signal.gain(covered.map(|row| row.sums).sum()) - self.training.code.bits(pattern)
     }
 
     fn with_best_limits(&self, shapes: &[Shape]) -> Vec<Proposal> {
-        let mut found: Vec<_> = shapes.par_iter().filter_map(|shape| self.with_best_limit(shape)).collect();
+        let mut found: Vec<_> =
+            shapes.par_iter().filter_map(|shape| self.with_best_limit(shape)).collect();
         best_first(&mut found);
         found
     }
@@ -120,7 +136,9 @@ impl<'a> Timing<'a> {
             let sequence = self.training.data.sequence(row.case);
             let change = match shape.awaited {
                 None => shape.tightest_window(sequence, &mut starts),
-                Some(awaited) => shape.longest_wait(awaited, sequence).map(|wait| wait.saturating_add(1)),
+                Some(awaited) => {
+                    shape.longest_wait(awaited, sequence).map(|wait| wait.saturating_add(1))
+                }
             };
             if let Some(change) = change {
                 slots[self.rungs.partition_point(|&rung| rung < change)] += row.sums;
@@ -168,8 +186,14 @@ impl<'a> Timing<'a> {
         }
         let kinds = if self.with_deadlines { 0..2 } else { 0..1 };
         let best_of_kind = |kind: usize| {
-            let gain = |pair: usize| coverage(&slots[pair][kind], kind == 1).map(|sums| self.signal.gain(sums)).fold(0.0, f64::max);
-            let mut scored: Vec<_> = (0..pairs).map(|pair| (gain(pair), events[pair / events.len()], events[pair % events.len()])).collect();
+            let gain = |pair: usize| {
+                coverage(&slots[pair][kind], kind == 1)
+                    .map(|sums| self.signal.gain(sums))
+                    .fold(0.0, f64::max)
+            };
+            let mut scored: Vec<_> = (0..pairs)
+                .map(|pair| (gain(pair), events[pair / events.len()], events[pair % events.len()]))
+                .collect();
             scored.sort_by(|a, b| b.0.total_cmp(&a.0));
             scored.into_iter().take(PAIRS_KEPT).map(move |(_, first, second)| match kind {
                 0 => Shape { steps: vec![first, second], awaited: None },
@@ -185,7 +209,8 @@ fn coverage(slots: &[Sums], is_deadline: bool) -> impl Iterator<Item = Sums> {
     let all: Sums = slots.iter().copied().sum();
     slots.iter().scan(Sums::default(), move |passed, &slot| {
         *passed += slot;
-        let rest = Sums { gradient: all.gradient - passed.gradient, weight: all.weight - passed.weight };
+        let rest =
+            Sums { gradient: all.gradient - passed.gradient, weight: all.weight - passed.weight };
         Some(if is_deadline { rest } else { *passed })
     })
 }
@@ -200,7 +225,9 @@ fn neighbours(shape: &Shape, events: &[Event]) -> Vec<Shape> {
     let length = shape.steps.len();
     let mut near: Vec<Shape> = (0..length).map(|at| edited(at, 1, None)).collect();
     for &event in events {
-        near.extend((0..=length).filter(|_| length < MOST_STEPS).map(|at| edited(at, 0, Some(event))));
+        near.extend(
+            (0..=length).filter(|_| length < MOST_STEPS).map(|at| edited(at, 0, Some(event))),
+        );
     }
     near
 }
@@ -217,7 +244,12 @@ struct Delays {
 impl Delays {
     fn new(events: usize) -> Self {
         let table = vec![0.0; events * events];
-        Self { shortest: table.clone(), longest: table, seen: Vec::new(), next_time: vec![0.0; events] }
+        Self {
+            shortest: table.clone(),
+            longest: table,
+            seen: Vec::new(),
+            next_time: vec![0.0; events],
+        }
     }
 
     fn measure(&mut self, sequence: Sequence, number_of: &[Option<usize>]) {
@@ -235,7 +267,9 @@ impl Delays {
                 longest.fill(0.0);
             }
             let (now, end) = (since_start(sequence.time(position)), since_start(sequence.horizon));
-            for ((shortest, longest), &next) in shortest.iter_mut().zip(longest).zip(&self.next_time) {
+            for ((shortest, longest), &next) in
+                shortest.iter_mut().zip(longest).zip(&self.next_time)
+            {
                 *shortest = shortest.min(next - now);
                 *longest = longest.max(next.min(end) - now);
             }

@@ -82,7 +82,11 @@ impl<'a> Training<'a> {
     /// How many cases of each label `set` holds.
     pub fn count(&self, set: &CaseSet) -> Vec<u64> {
         if self.label_count() <= FEW_LABELS {
-            return self.with_label.iter().map(|cases| cases.intersection_count(set) as u64).collect();
+            return self
+                .with_label
+                .iter()
+                .map(|cases| cases.intersection_count(set) as u64)
+                .collect();
         }
         let mut counts = vec![0; self.label_count()];
         set.ones().for_each(|place| counts[self.labels[place].index()] += 1);
@@ -96,15 +100,21 @@ impl<'a> Training<'a> {
                 let Variants { of_case, first_case } = &self.variants;
                 let mut occurs = vec![false; first_case.len()];
                 among.ones().for_each(|place| occurs[of_case[place] as usize] = true);
-                (occurs.par_iter_mut().zip(first_case).with_min_len(GRAIN))
-                    .for_each(|(occurs, &case)| *occurs = *occurs && chain.occurs_in(self.data.sequence(case)));
+                (occurs.par_iter_mut().zip(first_case).with_min_len(GRAIN)).for_each(
+                    |(occurs, &case)| {
+                        *occurs = *occurs && chain.occurs_in(self.data.sequence(case))
+                    },
+                );
                 let present = self.filter(among, |place| occurs[of_case[place] as usize]);
                 let absent = among ^ &present;
                 (present, absent)
             }
             None => {
-                let truth = |place| if among[place] { pattern.test(self.sequence(place)) } else { Truth::Pending };
-                let truths: Vec<Truth> = (0..self.cases.len()).into_par_iter().with_min_len(GRAIN).map(truth).collect();
+                let truth = |place| {
+                    if among[place] { pattern.test(self.sequence(place)) } else { Truth::Pending }
+                };
+                let truths: Vec<Truth> =
+                    (0..self.cases.len()).into_par_iter().with_min_len(GRAIN).map(truth).collect();
                 let side = |truth| self.filter(among, |place| truths[place] == truth);
                 (side(Truth::Yes), side(Truth::No))
             }

@@ -12,7 +12,11 @@ const SPLIT_BITS: f64 = 3.0;
 pub(super) enum Tree<T = Pattern> {
     /// How many cases of each label end here.
     Leaf(Vec<u64>),
-    Split { feature: Arc<Feature<T>>, present: Box<Tree<T>>, absent: Box<Tree<T>> },
+    Split {
+        feature: Arc<Feature<T>>,
+        present: Box<Tree<T>>,
+        absent: Box<Tree<T>>,
+    },
 }
 
 /// Cases that are waiting to be split.
@@ -30,8 +34,12 @@ impl Node {
     /// The bits that a split on `feature` saves, less `price` times what it costs.
     pub fn merit<T>(&self, training: &Training, feature: &Feature<T>, price: f64) -> f64 {
         let inside = training.count(&(&self.cases & &feature.present));
-        let outside: Vec<u64> = self.counts.iter().zip(&inside).map(|(all, inside)| all - inside).collect();
-        label_bits(&self.counts) - label_bits(&inside) - label_bits(&outside) - price * (feature.bits + SPLIT_BITS)
+        let outside: Vec<u64> =
+            self.counts.iter().zip(&inside).map(|(all, inside)| all - inside).collect();
+        label_bits(&self.counts)
+            - label_bits(&inside)
+            - label_bits(&outside)
+            - price * (feature.bits + SPLIT_BITS)
     }
 
     /// Whether the labels leave enough to save for any split to pay.
@@ -48,13 +56,19 @@ fn label_bits(counts: &[u64]) -> f64 {
 
 impl<T: Send + Sync> Tree<T> {
     /// Splits `node` by the test that `choose` gives, and so on down, until it gives none.
-    pub fn grow(training: &Training, node: Node, choose: &(impl Fn(&Node) -> Option<Arc<Feature<T>>> + Sync)) -> Self {
+    pub fn grow(
+        training: &Training,
+        node: Node,
+        choose: &(impl Fn(&Node) -> Option<Arc<Feature<T>>> + Sync),
+    ) -> Self {
         let Some(feature) = choose(&node) else {
             return Tree::Leaf(node.counts);
         };
         let inside = &node.cases & &feature.present;
         let outside = &node.cases ^ &inside;
-        let side = |cases| Box::new(Self::grow(training, Node::new(training, cases, node.depth + 1), choose));
+        let side = |cases| {
+            Box::new(Self::grow(training, Node::new(training, cases, node.depth + 1), choose))
+        };
         let (present, absent) = rayon::join(|| side(inside), || side(outside));
         Tree::Split { feature, present, absent }
     }

@@ -79,8 +79,24 @@ impl Model {
 
     /// The label that the model gives each case of `data`.
     pub fn predict(&self, data: &Dataset) -> Result<Vec<Label>, SpanError> {
-        let form = self.bind(data)?;
-        Ok((0..data.len()).into_par_iter().map(|case| form.predict(data.sequence(case))).collect())
+        Ok(self.bind(data)?.predict_each(data.par_sequences()))
+    }
+
+    /// The chance of each label, for each case in turn.
+    ///
+    /// For rules it is the label's share of the cases that the same rule decided in training.
+    /// Rules favour rare labels, so the label that is predicted need not be the likeliest.
+    pub fn probabilities(&self, data: &Dataset) -> Result<Vec<f64>, SpanError> {
+        let sequences = data.par_sequences();
+        Ok(match self.bind(data)? {
+            Form::Rules(list) => {
+                let chances = |case| list.chances(list.first_match(case), self.labels.len());
+                sequences.flat_map_iter(chances).collect()
+            }
+            Form::Scorecard(card) => {
+                card.scores_of_each(sequences).flat_map_iter(scorecard::chances).collect()
+            }
+        })
     }
 }
 
@@ -105,6 +121,19 @@ impl<E> Form<E> {
 }
 
 impl Form {
+    /// The label of each case. For a scorecard this is far quicker than one case at a time.
+    pub fn predict_each<'a>(
+        &self,
+        sequences: impl IndexedParallelIterator<Item = Sequence<'a>>,
+    ) -> Vec<Label> {
+        match self {
+            Form::Rules(_) => sequences.map(|sequence| self.predict(sequence)).collect(),
+            Form::Scorecard(card) => {
+                card.scores_of_each(sequences).map(|scores| scorecard::highest(&scores)).collect()
+            }
+        }
+    }
+
     /// The label of one case.
     pub fn predict(&self, sequence: Sequence) -> Label {
         match self {

@@ -43,6 +43,18 @@ impl<E> RuleList<E> {
         index.map_or(self.otherwise, |index| self.rules[index].label)
     }
 
+    /// The chance of each of so many labels, where the rule at `index` or none decides.
+    pub(super) fn chances(&self, index: Option<usize>, labels: usize) -> Vec<f64> {
+        let counts = self.counts.get(index.unwrap_or(self.rules.len()));
+        let weight = |label: usize| match counts {
+            // One more case, shared evenly, keeps a small rule from claiming certainty.
+            Some(counts) => counts[label] as f64 + 1.0 / labels as f64,
+            None => f64::from(label == self.label(index).index()),
+        };
+        let total: f64 = (0..labels).map(weight).sum();
+        (0..labels).map(|label| weight(label) / total).collect()
+    }
+
     /// The same rules over other symbols.
     pub fn map<T>(&self, mut rename: impl FnMut(&E) -> T) -> RuleList<T> {
         let rules = (self.rules.iter())

@@ -91,7 +91,7 @@ impl<E: AsRef<str>> Display for Pattern<E> {
 
 impl<E: AsRef<str>> Pattern<E> {
     /// How many steps from `first` on can be written as one, with a count.
-    fn repeats_from(&self, first: usize) -> usize {
+    pub fn repeats_from(&self, first: usize) -> usize {
         // `a >> b ×2` would read as if both followed directly, so such steps stand alone.
         let is_loose = |index: usize| {
             self.steps[index..].iter().take(2).all(|step| !matches!(step.link, Link::Next))

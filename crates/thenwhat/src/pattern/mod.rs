@@ -17,12 +17,14 @@ mod display;
 mod embedding;
 mod matcher;
 mod parse;
+mod set;
 
 pub use condition::{Condition, Literal, Truth};
 pub use display::quote;
 pub use embedding::{leftmost_embedding, leftmost_span, rightmost_embedding, rightmost_span};
 pub use matcher::{Matcher, Reached};
 pub use parse::{MAX_STEPS, SyntaxError};
+pub use set::PatternSet;
 
 use crate::data::{Clock, Dataset, Event, Span, SpanError};
 

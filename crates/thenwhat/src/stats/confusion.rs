@@ -54,7 +54,10 @@ impl Confusion {
         let predicted = || (0..self.rows.len()).filter(|&label| self.predicted(label) > 0);
         let of_label = |label: usize| {
             let split = |tp, cases: u64| Support { tp, fp: cases - tp };
-            fisher_p_value(split(self.rows[label][label], self.predicted(label)), split(self.actual(label), self.cases()))
+            fisher_p_value(
+                split(self.rows[label][label], self.predicted(label)),
+                split(self.actual(label), self.cases()),
+            )
         };
         // With two labels, the two tests are one.
         let tests = if self.rows.len() == 2 { 1 } else { predicted().count().max(1) };

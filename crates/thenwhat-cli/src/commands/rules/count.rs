@@ -5,7 +5,9 @@ use thenwhat::Dataset;
 use thenwhat::census::{Count as Counted, Tally, count_matches};
 use thenwhat::data::Span;
 use thenwhat::pattern::{Condition, quote};
+use thenwhat_io::study::observed;
 
+use super::method::LeakArgs;
 use crate::data_args::DataArgs;
 use crate::display::{self, Out, count, percent_of, printable, row};
 use crate::work::Common;
@@ -40,12 +42,15 @@ pub struct Count {
     #[command(flatten)]
     data: DataArgs,
     #[command(flatten)]
+    leaks: LeakArgs,
+    #[command(flatten)]
     pub common: Common,
 }
 
 impl Count {
     pub fn run(&self, out: Out) -> Result<()> {
-        let data = self.data.load()?.data;
+        let loaded = self.data.load()?;
+        let data = observed(&loaded, self.leaks.keep_leaks);
         let condition = self.pattern.clone().limited(self.within, self.gap);
         let counted = count_matches(&condition, &data, self.funnel, self.ids)?;
         for name in &counted.unknown_events {

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use thenwhat::census::{Evaluation, evaluate};
 use thenwhat_io::model_file::ModelFile;
+use thenwhat_io::study::observed;
 
+use super::method::LeakArgs;
 use crate::data_args::DataArgs;
 use crate::display::{self, Out, count, percent, percent_of, row};
 use crate::work::Common;
@@ -19,14 +21,16 @@ pub struct Eval {
     #[command(flatten)]
     data: DataArgs,
     #[command(flatten)]
+    leaks: LeakArgs,
+    #[command(flatten)]
     pub common: Common,
 }
 
 impl Eval {
     pub fn run(&self, out: Out) -> Result<()> {
         let ModelFile { model, reading, .. } = ModelFile::open(&self.model)?;
-        let data = self.data.load_labelled_for_model(&reading)?.data;
-        let evaluation = evaluate(&model, &data)?;
+        let loaded = self.data.load_labelled_for_model(&reading)?;
+        let evaluation = evaluate(&model, &observed(&loaded, self.leaks.keep_leaks))?;
         if self.common.json {
             return Ok(display::json(out, &evaluation)?);
         }

@@ -8,6 +8,7 @@ mod visits;
 use std::mem::take;
 
 use thenwhat::data::{Clock, Labels, Names, Times};
+use thenwhat::evidence::first_part;
 use thenwhat::monitor::Breaks;
 use thenwhat::{Dataset, Event, Label};
 use unicode_normalization::UnicodeNormalization;
@@ -37,6 +38,7 @@ pub(crate) fn assemble(mut table: Table) -> Result<Loaded, ReadError> {
     let data = arrange(&mut table, &layout, &mut reading)?;
     let mut loaded = Loaded {
         data,
+        whole: None,
         reading,
         outcome: Outcome::Given,
         groups: None,
@@ -59,7 +61,30 @@ pub(crate) fn assemble(mut table: Table) -> Result<Loaded, ReadError> {
     }
     loaded.label(layout.shape.labels.then_some(table.labels), &layout)?;
     loaded.derive_outcome(plan).map_err(in_file)?;
+    loaded.keep_first().map_err(in_file)?;
     loaded.note_lookalikes(&layout);
+    Ok(loaded)
+}
+
+/// Cases that were never rows, under the settings that speak of events.
+pub(crate) fn adopt(data: Dataset, plan: &Plan) -> Result<Loaded, ReadError> {
+    let mut loaded = Loaded {
+        data,
+        whole: None,
+        reading: plan.reading.clone(),
+        outcome: Outcome::Given,
+        groups: None,
+        notes: Vec::new(),
+        format: Format::Sequences,
+        columns: Vec::new(),
+        places: Default::default(),
+        case_rows: None,
+        label_fault: None,
+    };
+    loaded.derive_outcome(plan)?;
+    loaded.keep_first()?;
+    loaded.label_fault =
+        loaded.data.labels.is_none().then(|| Fault::NoLabels { columns: Vec::new() }.into());
     Ok(loaded)
 }
 
@@ -306,6 +331,15 @@ impl Loaded {
             (data.labels, self.label_fault) =
                 (Some(outcome::happened(&cut_at, &given.happens)), None);
             self.outcome = Outcome::Happens { cut_at };
+        }
+        Ok(())
+    }
+
+    fn keep_first(&mut self) -> Result<(), Fault> {
+        if let Some(first) = self.reading.first {
+            let part = first_part(&self.data, first)
+                .map_err(|cause| Fault::Span { setting: "first", cause })?;
+            self.whole = Some(std::mem::replace(&mut self.data, part));
         }
         Ok(())
     }
