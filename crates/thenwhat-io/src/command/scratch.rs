@@ -1,0 +1,125 @@
+//! A fresh folder for each run, and the command line that goes with it.
+//!
+//! The folder holds the candidate and a link to everything else in the current folder. So
+//! relative paths work, even inside a script, and new files that a run makes are its own.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File, Permissions};
+use std::path::{Component, Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, io};
+
+use tempfile::TempDir;
+
+use super::warden::Warden;
+use super::{CommandError, Test};
+
+/// What stands for the candidate's path in a command.
+const SLOT: &str = "{}";
+/// Of a folder with more entries than this, only those that the command mentions are linked.
+const MAX_LINKS: usize = 300;
+
+/// The makings of the runs of one test.
+pub struct Scratch<'a> {
+    test: &'a Test,
+    /// The name of the candidate file.
+    name: OsString,
+    pub permissions: Option<Permissions>,
+    home: PathBuf,
+    /// The entries of `home` that each run sees.
+    links: Vec<OsString>,
+    pub warden: Warden,
+    root: TempDir,
+}
+
+impl<'a> Scratch<'a> {
+    pub fn new(test: &'a Test, name: &OsStr) -> Result<Self, CommandError> {
+        if test.command.is_empty() {
+            return Err(CommandError::NoCommand);
+        }
+        let home = env::current_dir().map_err(CommandError::at(Path::new(".")))?;
+        let entries = fs::read_dir(&home).into_iter().flatten().flatten().filter(|_| !test.here);
+        let mut links: Vec<_> = entries.map(|entry| entry.file_name()).collect();
+        if links.len() > MAX_LINKS {
+            let words = test.command.join(OsStr::new(" "));
+            let words = words.to_string_lossy();
+            links.retain(|link| words.contains(&*link.to_string_lossy()));
+        }
+        let root = TempDir::with_prefix("thenwhat-").map_err(CommandError::at(&env::temp_dir()))?;
+        let warden = Warden::new(root.path());
+        Ok(Self { test, name: name.to_owned(), permissions: None, home, links, warden, root })
+    }
+
+    /// A folder that holds `candidate` and lasts until it is dropped, and the command to run.
+    pub fn prepare(&self, candidate: &[u8]) -> Result<(TempDir, Command), CommandError> {
+        let prepare = || {
+            let folder = TempDir::with_prefix_in("run-", &self.root)?;
+            let path = folder.path().join(&self.name);
+            fs::write(&path, candidate)?;
+            if let Some(permissions) = &self.permissions {
+                fs::set_permissions(&path, permissions.clone())?;
+            }
+            let mut command = self.command(&path)?;
+            command.stdin(if self.test.stdin { File::open(&path)?.into() } else { Stdio::null() });
+            if !self.test.here && cfg!(unix) {
+                self.mirror(folder.path())?;
+                command.current_dir(&folder).env("PWD", folder.path());
+            }
+            Ok((folder, command))
+        };
+        prepare().map_err(CommandError::at(self.root.path()))
+    }
+
+    fn mirror(&self, folder: &Path) -> io::Result<()> {
+        #[cfg(unix)]
+        for link in &self.links {
+            match std::os::unix::fs::symlink(self.home.join(link), folder.join(link)) {
+                // The candidate takes the place of the input.
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                linked => linked?,
+            }
+        }
+        Ok(())
+    }
+
+    fn command(&self, candidate: &Path) -> io::Result<Command> {
+        let words = &self.test.command;
+        let mut has_slot = words.iter().any(|word| word == SLOT);
+        let mut filled = Vec::new();
+        for (index, word) in words.iter().enumerate() {
+            filled.push(match word.to_str() {
+                Some(SLOT) => candidate.into(),
+                // Beside a bare slot, braces within a word belong to that word.
+                Some(text) if text.contains(SLOT) && !words.iter().any(|word| word == SLOT) => {
+                    has_slot = true;
+                    text.replace(SLOT, &plainly_named(candidate)?.to_string_lossy()).into()
+                }
+                _ if self.needs_home(word.as_ref(), index == 0) => self.home.join(word).into(),
+                _ => word.clone(),
+            });
+        }
+        filled.extend((!has_slot && !self.test.stdin).then(|| candidate.into()));
+        let mut command = Command::new(&filled[0]);
+        command.args(&filled[1..]);
+        Ok(command)
+    }
+
+    /// Whether a relative path leads out of the mirror, or is that of a program, which may look
+    /// around itself.
+    fn needs_home(&self, path: &Path, is_program: bool) -> bool {
+        let is_outside = path.starts_with(Component::ParentDir) && path.exists();
+        let is_own_program = is_program && path.components().count() > 1;
+        is_outside || (is_own_program && path != Path::new(".").join(&self.name))
+    }
+}
+
+/// A path to `file` that means nothing special to a shell, since it may land inside a script.
+fn plainly_named(file: &Path) -> io::Result<PathBuf> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let plain = file
+        .with_file_name(name.replace(|c: char| !(c.is_alphanumeric() || ".-".contains(c)), "_"));
+    if !plain.exists() {
+        fs::hard_link(file, &plain)?;
+    }
+    Ok(plain)
+}
