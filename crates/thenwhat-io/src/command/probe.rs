@@ -17,6 +17,7 @@ use super::scratch::Scratch;
 use super::steps::Steps;
 use super::{CommandError, End, Test};
 use crate::model_file::ModelFile;
+use crate::read::part::composed;
 use crate::read::source::Source;
 use crate::read::text::Text;
 use crate::read::{Fault, ReadError};
@@ -27,7 +28,7 @@ pub fn read_events(path: &Path) -> Result<Names, ReadError> {
     let place = text.place.clone();
     text.for_each_line(|_, line| {
         if !line.trim().is_empty() {
-            events.intern(line.trim());
+            events.intern(&composed(line.trim()));
         }
         Ok(())
     })?;

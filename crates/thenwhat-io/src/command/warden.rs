@@ -18,8 +18,14 @@ for group in $groups; do kill -s KILL -- "-$group"; done
 rm -rf -- "$1"
 "#;
 
-/// The shell, if there is one to be had, and the groups that it has been told of.
-pub struct Warden(Mutex<(Option<Box<dyn ChildWrapper>>, Vec<u32>)>);
+/// A handle on the shell, which runs side by side can share.
+pub struct Warden(Mutex<Post>);
+
+struct Post {
+    /// `None` on a system that has no shell.
+    shell: Option<Box<dyn ChildWrapper>>,
+    groups: Vec<u32>,
+}
 
 impl Warden {
     /// A warden that also removes the folder `scratch`.
@@ -27,12 +33,12 @@ impl Warden {
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", SCRIPT, "thenwhat"]).arg(scratch);
         shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        Self(Mutex::new((spawn_group(shell).ok(), Vec::new())))
+        Self(Mutex::new(Post { shell: spawn_group(shell).ok(), groups: Vec::new() }))
     }
 
     /// Says that a process group has begun, or has ended.
     pub fn tell(&self, group: u32, is_running: bool) {
-        let (shell, groups) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let Post { shell, groups } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         groups.retain(|&other| other != group);
         groups.extend(is_running.then_some(group));
         let line = groups.iter().map(|group| format!("{group} ")).collect::<String>() + "\n";
@@ -45,7 +51,7 @@ impl Warden {
 
 impl Drop for Warden {
     fn drop(&mut self) {
-        if let Ok((Some(shell), _)) = self.0.get_mut() {
+        if let Ok(Post { shell: Some(shell), .. }) = self.0.get_mut() {
             drop(shell.stdin().take());
             let _ = shell.wait();
         }
