@@ -151,6 +151,15 @@ pub struct Evaluation {
     pub confusion: Confusion,
 }
 
+impl Evaluation {
+    /// The figures of a confusion matrix over `labels`.
+    pub fn new(labels: Vec<String>, confusion: Confusion) -> Self {
+        let (cases, accuracy, macro_f1) =
+            (confusion.cases(), confusion.accuracy(), confusion.macro_f1());
+        Self { cases, accuracy, macro_f1, labels, confusion }
+    }
+}
+
 /// Why a model cannot be evaluated on some data.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum EvaluationError {
@@ -178,11 +187,5 @@ pub fn evaluate(model: &Model, data: &Dataset) -> Result<Evaluation, EvaluationE
     }
     let truth = truth.of_case.iter().map(|label| renumbered[label.index()]);
     let confusion = Confusion::new(names.len(), truth.zip(model.predict(data)?));
-    Ok(Evaluation {
-        cases: confusion.cases(),
-        accuracy: confusion.accuracy(),
-        macro_f1: confusion.macro_f1(),
-        labels: names.iter().map(str::to_owned).collect(),
-        confusion,
-    })
+    Ok(Evaluation::new(names.iter().map(str::to_owned).collect(), confusion))
 }

@@ -12,7 +12,7 @@ use crate::data::{Dataset, LabelError};
 use crate::evidence::{Evidence, Leak, Scope, leaking_events, used_by};
 use crate::learn::{HELD_OUT_SHARE, Split};
 use crate::pattern::{Condition, Pattern};
-use crate::search::{Found, Proof, Search, SearchError, Top};
+use crate::search::{Found, Search, SearchError, Top};
 use crate::stats::{Measure, fisher_p_value};
 
 /// The best patterns for a label.
@@ -88,11 +88,8 @@ impl Listing {
             Listed { steps, score, tp: support.tp, fp: support.fp, pattern, p_value }
         };
         Self {
-            proved: top.proof == Proof::Optimal,
-            score_bound: match top.proof {
-                Proof::Optimal => None,
-                Proof::CutShort { score_bound } => Some(score_bound),
-            },
+            proved: top.is_proved(),
+            score_bound: top.score_bound(),
             target: target.to_owned(),
             measure: search.measure,
             positives: top.total.tp,

@@ -88,6 +88,7 @@ fn measured_model(out: Out, study: &Study, learnt: &Learnt) -> io::Result<()> {
 pub(super) fn rule_text(number: usize, label: &str, condition: Option<&str>) -> String {
     match condition {
         Some(condition) => format!("{number}. {label} if {condition}"),
+        None if number == 1 => format!("always {label}"),
         None => format!("otherwise {label}"),
     }
 }

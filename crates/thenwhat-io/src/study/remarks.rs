@@ -96,6 +96,9 @@ impl Study {
             remarks[0] +=
                 &format!(" {} of them repeat the events of a training case.", percent(*copies));
         }
+        if held_out.accuracy < self.learnt.baselines[0].accuracy && self.learnt.size > 0 {
+            remarks.push("The model gives up some accuracy to pick out where a rarer label is commoner than usual.".into());
+        }
         if self.matched_windows {
             remarks.push(
                 "Cases end before the outcome event, and those without it were cut after as long."

@@ -164,7 +164,7 @@ fn spread_sample(data: &Dataset, labels: &Labels) -> Vec<usize> {
     let is_due = |&case: &usize| {
         let label = labels.of_case[case].index();
         seen[label] += 1;
-        seen[label] % strides[label] == 0
+        u64::is_multiple_of(seen[label], strides[label])
     };
     (0..data.len()).filter(is_due).collect()
 }

@@ -20,11 +20,13 @@ mod kernel;
 mod meet;
 mod ranking;
 mod scan;
+mod shards;
 
 pub use kernel::SimdLevel;
+pub use shards::supports;
 
 use crate::budget::Budget;
-use crate::data::{Dataset, Event, LabelError, Span, SpanError};
+use crate::data::{Dataset, Event, Label, LabelError, Span, SpanError};
 use crate::pattern::Pattern;
 use crate::stats::{Measure, Support};
 use cases::Cases;
@@ -88,6 +90,11 @@ impl Top {
     pub fn is_proved(&self) -> bool {
         self.proof == Proof::Optimal
     }
+
+    /// If the search was cut short, the most that a pattern it did not reach can score.
+    pub fn score_bound(&self) -> Option<f64> {
+        if let Proof::CutShort { score_bound } = self.proof { Some(score_bound) } else { None }
+    }
 }
 
 /// A pattern with its score.
@@ -140,13 +147,25 @@ impl Search {
     /// A proved answer is the same for any number of threads. The worst case is exponential
     /// in `max_length`, as the problem is NP-hard, so give `budget` a limit on hard data.
     pub fn run(&self, data: &Dataset, target: &str, budget: &Budget) -> Result<Top, SearchError> {
+        self.run_within(data, data.labels()?.target(target)?, None, 0.0, budget)
+    }
+
+    /// Lists what scores above `floor`, where `data` is a part of `whole` if that is given.
+    fn run_within(
+        &self,
+        data: &Dataset,
+        target: Label,
+        whole: Option<Support>,
+        floor: f64,
+        budget: &Budget,
+    ) -> Result<Top, SearchError> {
         self.check()?;
         self.shape([]).check(data.clock())?;
         let labels = data.labels()?;
-        let target = labels.target(target)?;
         let is_timed = self.window.is_some() || self.max_gap.is_some();
         let cases = Cases::new(data, is_timed, |case| labels.of_case[case] == target);
-        let ranking = Ranking::new(self, &data.alphabet, cases.total, budget);
+        let ranking =
+            Ranking::new(self, &data.alphabet, whole.unwrap_or(cases.total), floor, budget);
         let singles = ranking.offer_singles(&cases.support_of_each_event());
         if self.max_length > 1 && !singles.is_empty() {
             if !is_timed && !self.direct && Index::suits(&cases, &singles) {

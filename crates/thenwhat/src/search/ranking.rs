@@ -68,11 +68,12 @@ impl<'a> Ranking<'a> {
         search: &'a Search,
         alphabet: &'a Names,
         total: Support,
+        floor: f64,
         budget: &'a Budget,
     ) -> Self {
         let state = State {
             best: BTreeMap::new(),
-            bar: Bar { score: 0.0, length: 0 },
+            bar: Bar { score: floor, length: 0 },
             known: HashMap::default(),
             unexplored_bound: None,
             done: 0.0,
@@ -240,7 +241,7 @@ impl<'a> Ranking<'a> {
 }
 
 /// The patterns that have one step fewer, or one direct step made loose.
-fn simpler_forms(pattern: &Pattern) -> impl Iterator<Item = Pattern> {
+pub(super) fn simpler_forms(pattern: &Pattern) -> impl Iterator<Item = Pattern> {
     let length = pattern.steps.len();
     let loosened = move |index: usize| {
         let mut simpler = pattern.clone();

@@ -1,0 +1,150 @@
+"""From whatever the user has to native cases."""
+
+from __future__ import annotations
+
+import json
+import logging
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import narwhals.stable.v2 as nw
+
+from thenwhat import _native
+from thenwhat._running import Running, to_json
+from thenwhat.errors import DataError
+
+Data = Any
+"""A path, a list of `Path`s, a data frame or Arrow table, or cases as lists or strings."""
+Labels = Iterable[Any] | Mapping[Any, Any] | str | os.PathLike[str] | None
+"""A label for each case in order, a mapping from case id to label, or a file of labels."""
+
+_COLUMN_SETTINGS = ("case", "event", "time", "label", "group", "message", "sequence")
+_MISSING = ("None", "nan", "<NA>")
+_log = logging.getLogger("thenwhat")
+
+
+@dataclass
+class Input:
+    """Cases, with what is needed to answer in the user's own types."""
+
+    cases: _native.Cases
+    frame: nw.DataFrame[Any] | None = None
+    has_ids: bool = True
+    letters: bool | None = None
+    """For cases given as strings, whether each letter was taken as an event."""
+    label_values: dict[str, Any] | None = None
+
+    def ids(self) -> list[Any]:
+        ids = self.cases.ids()
+        restore = self._restorer("case")
+        return ids if restore is str else list(map(restore, ids))
+
+    def label_value(self, name: str) -> Any:
+        """The label with this name, as the user gave it."""
+        if self.label_values is not None:
+            return self.label_values.get(name, name)
+        return self._restorer("label")(name)
+
+    def _restorer(self, setting: str) -> Callable[[str], Any]:
+        """What turns text read from the column of `setting` back into that column's type."""
+        reading = json.loads(self.cases.reading())
+        is_derived = {"idle", "chunk"} if setting == "case" else {"normal", "unlabelled", "labels"}
+        if self.frame is None or is_derived & reading.keys():
+            return str
+        dtype = self.frame.schema.get(reading.get(setting))
+        if dtype == nw.Boolean:
+            return "true".__eq__
+        return int if dtype is not None and dtype.is_integer() else str
+
+
+def text(value: Any) -> str:
+    """A label or id as the readers write it."""
+    value = value.item() if hasattr(value, "item") else value
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def read(
+    data: Data,
+    labels: Labels,
+    settings: dict[str, Any],
+    running: Running,
+    model: _native.Model | None = None,
+    letters: bool | None = None,
+) -> Input:
+    """Read `data`, under a model's settings if one is given."""
+    settings = dict(settings)
+    letters = settings.pop("letters", letters)
+    if isinstance(labels, (str, os.PathLike)):
+        settings["labels"], labels = labels, None
+    reading = to_json(**settings)
+    if paths := _paths(data):
+        given = Input(_native.Cases.from_paths(paths, reading, model, running))
+    elif nw.dependencies.is_into_dataframe(data):
+        frame = nw.from_native(data, eager_only=True)
+        table = _named_columns(frame, settings).to_native()
+        given = Input(_native.Cases.from_arrow(table, reading, model, running), frame)
+    elif hasattr(data, "__arrow_c_stream__") and not nw.dependencies.is_into_series(data):
+        given = Input(_native.Cases.from_arrow(data, reading, model, running))
+    else:
+        sequences, letters = _sequences(data, letters, model)
+        cases = _native.Cases.from_lists(sequences, reading, model, running)
+        given = Input(cases, has_ids=False, letters=letters)
+    for note in given.cases.notes():
+        _log.warning(note)
+    if labels is not None:
+        _set_labels(given, labels)
+    return given
+
+
+def _paths(data: Data) -> list[str]:
+    items = data if isinstance(data, (list, tuple)) else [data]
+    if isinstance(data, str) or all(isinstance(item, os.PathLike) for item in items):
+        return [os.fspath(item) for item in items]
+    return []
+
+
+def _named_columns(frame: nw.DataFrame[Any], settings: dict[str, Any]) -> nw.DataFrame[Any]:
+    """Only the columns that are asked for, since pandas converts all that it hands over."""
+    named = [settings.get(setting) or [] for setting in _COLUMN_SETTINGS]
+    columns = {name for names in named for name in ([names] if isinstance(names, str) else names)}
+    is_complete = all(settings.get(setting) for setting in ("case", "event", "time", "label"))
+    if is_complete and columns <= set(frame.columns):
+        return frame.select([name for name in frame.columns if name in columns])
+    return frame
+
+
+def _sequences(
+    data: Data, letters: bool | None, model: _native.Model | None
+) -> tuple[list[Any], bool | None]:
+    """The cases as lists of events. Strings are split at spaces or, with none, into letters."""
+    if isinstance(data, Mapping) or not isinstance(data, Iterable):
+        kind = type(data).__name__
+        raise TypeError(f"expected a path, a data frame or a list of cases, not {kind}")
+    cases = data.tolist() if hasattr(data, "tolist") else list(data)
+    if not cases or not all(isinstance(case, str) for case in cases):
+        return cases, None
+    words = [case.split() for case in cases]
+    if letters is None:
+        events = [event for _, events in model.patterns() for event in events] if model else []
+        letters = all(len(case) <= 1 for case in words) and all(len(name) == 1 for name in events)
+    return [list("".join(case)) for case in words] if letters else words, letters
+
+
+def _set_labels(given: Input, labels: Iterable[Any] | Mapping[Any, Any]) -> None:
+    # A pandas Series beside an event table is in the order of its index, not of the cases.
+    if given.has_ids and hasattr(labels, "items"):
+        by_id = {text(case): label for case, label in labels.items()}
+        try:
+            labels = [by_id[case] for case in given.cases.ids()]
+        except KeyError as missing:
+            raise DataError(f"case {missing} has no label") from None
+    values = labels.tolist() if hasattr(labels, "tolist") else list(labels)
+    names = {value: text(value) for value in set(values)}
+    if any(not isinstance(value, str) and name in _MISSING for value, name in names.items()):
+        raise DataError("some cases have no label")
+    given.cases.set_labels([names[value] for value in values])
+    given.label_values = {name: value for value, name in names.items()}

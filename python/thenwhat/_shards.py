@@ -1,0 +1,135 @@
+"""A Spark DataFrame of events as shards of whole cases, on which native calls run."""
+
+from __future__ import annotations
+
+import itertools
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, functions
+
+from thenwhat import _native
+from thenwhat._running import Running, to_json
+from thenwhat.errors import DataError
+
+ONE_THREAD = Running(threads=1)
+"""Spark gives each task one core."""
+
+COLUMN_SETTINGS = ("case", "event", "time", "label", "sequence")
+# Each of these means the same on a shard as on the whole.
+_OTHER_SETTINGS = ("first", "ignore", "keep", "ties", "time_format", "time_zone", "unlabelled")
+_EVENTS_PER_SHARD = 20_000_000
+# Smaller shards differ more from the whole, and so list more patterns in vain.
+_FEWEST_EVENTS_PER_SHARD = 200_000
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Turns the Arrow batches of one partition into cases. It is sent to the executors."""
+
+    reading: str
+    model: _native.Model | None
+    horizon: int | None
+
+    def __call__(self, batches: Iterator[pa.RecordBatch]) -> _native.Cases | None:
+        batches = (batch for batch in batches if batch.num_rows)
+        if (first := next(batches, None)) is None:
+            return None
+        stream = pa.Table.from_batches(itertools.chain([first], batches))
+        cases = _native.Cases.from_arrow(stream, self.reading, self.model, ONE_THREAD)
+        if self.horizon is not None:
+            cases.extend_horizon(self.horizon)
+        return cases
+
+
+class Shards:
+    """The events of `frame`, shuffled once so that each case lies in one partition."""
+
+    def __init__(
+        self,
+        frame: DataFrame,
+        reading: dict[str, Any],
+        count: int | None,
+        model: _native.Model | None = None,
+    ) -> None:
+        self.reading = reading
+        self.model = model
+        self.horizon: int | None = None
+        narrow = frame.select([column(frame, name) for name in columns(reading)])
+        if count is None:
+            events = event_count(narrow, reading)
+            cores = frame.sparkSession.sparkContext.defaultParallelism
+            count = max(min(cores, events // _FEWEST_EVENTS_PER_SHARD), events // _EVENTS_PER_SHARD)
+        self.frame = narrow.repartition(max(count, 1), column(narrow, reading["case"]))
+
+    @contextmanager
+    def kept(self) -> Iterator[Shards]:
+        """Keep the shards in the executors for several passes."""
+        self.frame = self.frame.persist()
+        try:
+            yield self
+        finally:
+            self.frame.unpersist()
+
+    def reader(self) -> Reader:
+        return Reader(to_json(**self.reading), self.model, self.horizon)
+
+    def each(self, work: Callable[[_native.Cases], Any]) -> Iterator[Any]:
+        """What `work` gives on each shard that has cases. It must be plain JSON."""
+        read = self.reader()
+
+        def run(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            try:
+                cases = read(batches)
+                answer = {} if cases is None else {"result": work(cases)}
+            except DataError as error:
+                # Bad data would fail again, so it is not worth Spark's retries.
+                answer = {"error": str(error)}
+            yield pa.record_batch({"answer": [json.dumps(answer)]})
+
+        for row in self.frame.mapInArrow(run, "answer string").collect():
+            answer = json.loads(row.answer)
+            if "error" in answer:
+                raise DataError(answer["error"])
+            if answer:
+                yield answer["result"]
+
+    def share_horizon(self) -> None:
+        """Let every shard know when observation ended, so that deadlines pass alike in all."""
+        horizons = self.each(lambda cases: cases.horizon)
+        self.horizon = max((time for time in horizons if time is not None), default=None)
+
+
+def columns(reading: dict[str, Any]) -> list[str]:
+    """The columns that `reading` names, once it is known to suit Spark."""
+    if unknown := reading.keys() - {*COLUMN_SETTINGS, *_OTHER_SETTINGS}:
+        raise TypeError(f"not available on Spark: {', '.join(sorted(unknown))}")
+    has_events = reading.get("sequence") or (reading.get("event") and reading.get("time"))
+    if not (reading.get("case") and has_events):
+        raise TypeError(
+            "give case, event and time, since Spark's rows have no order; "
+            "or case and sequence, a column of lists"
+        )
+    if reading.get("ties") == "row-order":
+        raise TypeError("Spark's rows have no order to break ties by; add it to the time column")
+    named = [reading.get(setting) or [] for setting in COLUMN_SETTINGS]
+    lists = [[names] if isinstance(names, str) else names for names in named]
+    return list(dict.fromkeys(itertools.chain(*lists)))
+
+
+def column(frame: DataFrame, name: str) -> Any:
+    """The column with exactly this name, which may hold dots or colons."""
+    if name not in frame.columns:
+        raise DataError(f"there is no column {name!r}; the columns are {frame.columns}")
+    return frame["`" + name.replace("`", "``") + "`"]
+
+
+def event_count(frame: DataFrame, reading: dict[str, Any]) -> int:
+    if not reading.get("sequence"):
+        return int(frame.count())
+    sizes = functions.size(column(frame, reading["sequence"]))
+    return int(frame.select(functions.sum(sizes)).collect()[0][0] or 0)
