@@ -63,7 +63,7 @@ class Score:
 
 def standard(kind: str, n: int, k: int, layout: str = "scattered", causes: int = 1) -> Maker:
     def make(folder: Path, seed: int) -> None:
-        flags = dict(kind=kind, n=n, k=k, layout=layout, causes=causes, seed=seed)
+        flags = {"kind": kind, "n": n, "k": k, "layout": layout, "causes": causes, "seed": seed}
         words = [f"--{name}={value}" for name, value in flags.items()]
         measure(sys.executable, SHARED / "shrink_cases.py", "make", folder, *words)
 

@@ -11,12 +11,31 @@ const FIRST_TRIES: u32 = 5;
 const FIRST_TRIES_IF_FLAKY: u32 = 50;
 /// How often the whole input must show the failure for its rate to be measured.
 const CALIBRATION_SHOWS: u32 = 6;
-/// The accepted chance that a flaky test misses throughout a verdict, or a confirmation.
-const VERDICT_RISK: f64 = 0.01;
-const CONFIRMATION_RISK: f64 = 0.001;
 const MAX_PATIENCE: u32 = 500;
 /// The most times that a candidate can be required to show the failure.
 const MAX_PROOFS: u32 = 4;
+
+/// How sure a no must be, when the test is flaky.
+#[derive(Clone, Copy)]
+pub enum Care {
+    /// A no is expected already, as for a step that the scan kept.
+    Low,
+    /// Nothing speaks for a no.
+    Usual,
+    /// A no would be a surprise, and costly to act on.
+    High,
+}
+
+impl Care {
+    /// The accepted chance that a cause misses on every run.
+    fn risk(self) -> f64 {
+        match self {
+            Care::Low => 0.03,
+            Care::Usual => 0.01,
+            Care::High => 0.001,
+        }
+    }
+}
 
 /// The test, with what has been learnt about how far its answers can be trusted.
 pub struct Judge<'a, O> {
@@ -74,8 +93,8 @@ impl<'a, O: Oracle> Judge<'a, O> {
     }
 
     /// Whether `places` show the failure, after as many runs as it takes to be fairly sure.
-    pub fn verdict(&mut self, places: &[u32]) -> Asked<bool, O> {
-        let patience = self.patience();
+    pub fn verdict(&mut self, places: &[u32], care: Care) -> Asked<bool, O> {
+        let patience = self.patience(care);
         self.decide(places, |_| patience)
     }
 
@@ -86,7 +105,7 @@ impl<'a, O: Oracle> Judge<'a, O> {
     }
 
     fn decide(&mut self, places: &[u32], max_misses: impl Fn(Tally) -> u32) -> Asked<bool, O> {
-        let (proofs, patience) = (self.proofs, self.patience());
+        let (proofs, patience) = (self.proofs, self.patience(Care::Usual));
         let (before, now) =
             self.oracle.ask_while(&word_at(self.input, places), |before, now| {
                 now.shows < proofs && now.misses < max_misses(before) + now.shows * patience
@@ -115,15 +134,15 @@ impl<'a, O: Oracle> Judge<'a, O> {
             return Ok(true);
         }
         let (word, wanted) = (word_at(self.input, places), self.proofs + 1);
-        let fresh = self.measure(&word, wanted, self.misses_rarer_than(CONFIRMATION_RISK))?;
+        let fresh = self.measure(&word, wanted, self.patience(Care::High))?;
         if fresh.shows < wanted {
             // Either the rate is lower than was thought, or these steps are not to blame.
             self.calibrate()?;
-            let again = self.measure(&word, wanted, self.misses_rarer_than(CONFIRMATION_RISK))?;
+            let again = self.measure(&word, wanted, self.patience(Care::High))?;
             return Ok(again.shows == wanted);
         }
         // The scan overrates the rate, since it cannot count the misses that fooled it.
-        if rate_of(fresh) < self.rate() / 2.0 + 0.1 {
+        if fresh.misses > self.patience(Care::Usual) {
             self.evidence = Tally::default();
         }
         self.evidence.shows += fresh.shows;
@@ -173,8 +192,8 @@ impl<'a, O: Oracle> Judge<'a, O> {
     }
 
     /// How many misses make a verdict.
-    pub fn patience(&self) -> u32 {
-        if self.is_flaky { self.misses_rarer_than(VERDICT_RISK) } else { 1 }
+    pub fn patience(&self, care: Care) -> u32 {
+        if self.is_flaky { self.misses_rarer_than(care.risk()) } else { 1 }
     }
 
     /// The fewest misses in a row that a cause gives with a chance below `risk`. Each miss

@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::avoiders::{Avoiders, without};
-use super::judge::Judge;
+use super::judge::{Care, Judge};
 use super::pass::{Pass, likely_candidates};
 use super::removals::Removals;
 use super::scan::{Miss, Scan};
@@ -15,7 +15,7 @@ use crate::oracle::{Asked, Oracle, Stop, embeds};
 
 /// The scan's assumptions are checked each time that it has kept this many more steps.
 const AUDIT_INTERVAL: usize = 11;
-const FLAKY_AUDIT_INTERVAL: usize = 2;
+const FLAKY_AUDIT_INTERVAL: usize = 3;
 /// After this many misses in a row, the best result is run again in case it showed by chance.
 const DROUGHT: u32 = 8;
 /// Each round of repeats exposes a flaky test with a chance of at least 3 in 4.
@@ -141,7 +141,7 @@ impl<'a, O: Oracle> Reducer<'a, O> {
             self.budget.report("looking for another cause", index as f64 / drops.len() as f64);
             self.judge.fetch_ahead(drops[index..].iter().map(|dropped| without(whole, dropped)))?;
             let candidate = without(whole, dropped);
-            if self.judge.verdict(&candidate)? {
+            if self.judge.verdict(&candidate, Care::Usual)? {
                 return Ok(Some(candidate));
             }
         }
@@ -222,7 +222,7 @@ impl<'a, O: Oracle> Reducer<'a, O> {
             _ if self.options.thorough => usize::MAX,
             // If the result holds every pair of the input, nothing else can have given them away.
             Shape::Monotone => count / 7 + usize::from(has_twins),
-            Shape::Dependent => (2 * count).min(count + 8),
+            Shape::Dependent => count + 1,
             Shape::Tangled => 2 * count + 100,
         };
         Removals::neighbours(&self.best, patience)
@@ -242,7 +242,7 @@ impl<'a, O: Oracle> Reducer<'a, O> {
             self.judge.add_misses(overturned);
 
             drought = if shows { 0 } else { drought + 1 };
-            if drought >= drought_limit * self.judge.patience() {
+            if drought >= drought_limit * self.judge.patience(Care::Usual) {
                 drought_limit *= 2;
                 self.confirm()?;
             }
@@ -261,7 +261,7 @@ impl<'a, O: Oracle> Reducer<'a, O> {
         match self.miss() {
             Miss::Certain => {
                 let wider = scan.widened(self.rng.random());
-                if self.judge.verdict(&wider)? { Ok(()) } else { self.explain(&wider) }
+                if self.judge.verdict(&wider, Care::High)? { Ok(()) } else { self.explain(&wider) }
             }
             Miss::Flaky(_) => self.confirm(),
             Miss::Spoilt(_) => Ok(()),
@@ -287,7 +287,7 @@ impl<'a, O: Oracle> Reducer<'a, O> {
         let before = self.best.len();
         while let Some(candidate) = self.next_candidate(&pass)? {
             self.budget.report("checking what is left", pass.progress());
-            let shows = self.judge.verdict(&candidate)?;
+            let shows = self.judge.verdict(&candidate, Care::Low)?;
             if shows {
                 self.improve(candidate);
                 if self.miss() == Miss::Certain
@@ -339,7 +339,7 @@ impl<'a, O: Oracle> Reducer<'a, O> {
         if wider.len() == self.best.len() {
             return self.confirm();
         }
-        if !self.judge.verdict(&wider)? {
+        if !self.judge.verdict(&wider, Care::High)? {
             self.confirm()?;
             self.shape = Shape::Dependent;
         }
