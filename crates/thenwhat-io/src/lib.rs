@@ -3,6 +3,7 @@
 pub mod command;
 pub mod model_file;
 pub mod output;
+pub mod plain_text;
 pub mod read;
 pub mod report;
 pub mod study;

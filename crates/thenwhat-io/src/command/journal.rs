@@ -11,6 +11,7 @@ use std::time::Duration;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::steps::Steps;
 use super::{CommandError, Test};
 
 const HEADING: &str = "thenwhat shrink journal";
@@ -34,13 +35,19 @@ pub struct Journal {
 
 impl Journal {
     /// Opens the journal at `path`. Its answers are kept if `resume` is set and they are about
-    /// the same test. A file that is no journal is left alone, and gives `None`.
-    pub fn open(path: PathBuf, test: &Test, resume: bool) -> Result<Option<Self>, CommandError> {
+    /// the same test and steps. A file that is no journal is left alone, and gives `None`.
+    pub fn open(
+        path: PathBuf,
+        test: &Test,
+        steps: &Steps,
+        resume: bool,
+    ) -> Result<Option<Self>, CommandError> {
         let old = fs::read(&path).unwrap_or_default();
         if !old.is_empty() && !old.starts_with(HEADING.as_bytes()) {
             return Ok(None);
         }
-        let heading = format!("{HEADING} {:032x}\n", fingerprint(test));
+        let heading =
+            format!("{HEADING} {:032x} {:032x}\n", fingerprint(test), steps.fingerprint());
         let old = String::from_utf8_lossy(&old);
         let lines = old.strip_prefix(&heading).filter(|_| resume).unwrap_or_default();
         // A last line that was cut off is dropped.

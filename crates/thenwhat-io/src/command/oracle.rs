@@ -2,11 +2,10 @@
 
 use std::path::Path;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use thenwhat::oracle::{Asked, Oracle, Stop, Word};
 use thenwhat::{Budget, Event};
-use xxhash_rust::xxh3::xxh3_128;
 
 use super::journal::{Answer, Journal};
 use super::process::{Run, Watch};
@@ -18,6 +17,9 @@ use crate::output::write_atomically;
 /// A run may take this many times as long as the first, and this much more.
 const TIMEOUT_FACTOR: u32 = 10;
 const TIMEOUT_SLACK: Duration = Duration::from_secs(1);
+/// A result of this many steps is saved no more often than this.
+const LONG_RESULT: usize = 50_000;
+const SAVE_INTERVAL: Duration = Duration::from_secs(2);
 
 /// A test command as an [`Oracle`].
 pub struct CommandOracle<'a> {
@@ -26,10 +28,9 @@ pub struct CommandOracle<'a> {
     scratch: Scratch<'a>,
     budget: &'a Budget,
     timeout: Option<Duration>,
-    /// The bytes of the latest candidate.
-    file: Vec<u8>,
     /// A best result that has yet to be saved.
     unsaved: Option<Word>,
+    saved_at: Option<Instant>,
     /// Where the best result so far is saved.
     pub out: Option<&'a Path>,
     pub journal: Option<Journal>,
@@ -49,7 +50,7 @@ impl<'a> CommandOracle<'a> {
             scratch,
             budget,
             timeout: test.timeout,
-            file: Vec::new(),
+            saved_at: None,
             unsaved: None,
             out: None,
             journal: None,
@@ -63,13 +64,14 @@ impl<'a> CommandOracle<'a> {
     fn answer(&mut self, words: &[impl AsRef<[Event]>]) -> Asked<Vec<bool>, Self> {
         let (mut answers, mut trials, mut commands) = (vec![false; words.len()], vec![], vec![]);
         for (index, word) in words.iter().enumerate() {
-            self.steps.join(word.as_ref(), &mut self.file);
-            let key = xxh3_128(&self.file);
+            let candidate = self.steps.candidate(word.as_ref());
+            let key = candidate.key();
             if let Some(answer) = self.journal.as_mut().and_then(|journal| journal.replay(key)) {
                 self.replayed += 1;
                 answers[index] = self.accept(answer);
             } else {
-                let (folder, command) = self.scratch.prepare(&self.file).map_err(Stop::Failed)?;
+                let (folder, command) =
+                    self.scratch.prepare(&candidate.pieces()).map_err(Stop::Failed)?;
                 trials.push((index, key, folder));
                 commands.push(command);
             }
@@ -122,9 +124,11 @@ impl<'a> CommandOracle<'a> {
     /// Saves the best result. Doing so only ahead of a real run spares a replay the writing, and
     /// keeps it from replacing the saved result with an earlier one.
     fn save(&mut self) -> Result<(), CommandError> {
-        if let Some((best, out)) = self.unsaved.take().zip(self.out) {
-            self.steps.join(&best, &mut self.file);
-            write_atomically(out, &self.file)?;
+        let is_fresh = self.saved_at.is_some_and(|saved_at| saved_at.elapsed() < SAVE_INTERVAL);
+        let due = self.unsaved.take_if(|best| best.len() < LONG_RESULT || !is_fresh);
+        if let Some((best, out)) = due.zip(self.out) {
+            write_atomically(out, &self.steps.candidate(&best).pieces().concat())?;
+            self.saved_at = Some(Instant::now());
         }
         Ok(())
     }

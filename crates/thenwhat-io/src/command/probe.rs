@@ -17,22 +17,17 @@ use super::scratch::Scratch;
 use super::steps::Steps;
 use super::{CommandError, End, Test};
 use crate::model_file::ModelFile;
+use crate::plain_text::read_text;
 use crate::read::part::composed;
-use crate::read::source::Source;
-use crate::read::text::Text;
+use crate::read::source::place_of;
 use crate::read::{Fault, ReadError};
 
 /// Reads a list of events, one a line. Blank lines and repeats are passed over.
 pub fn read_events(path: &Path) -> Result<Names, ReadError> {
-    let (text, mut events) = (Text::new(Source::open(path)?, None, false), Names::default());
-    let place = text.place.clone();
-    text.for_each_line(|_, line| {
-        if !line.trim().is_empty() {
-            events.intern(&composed(line.trim()));
-        }
-        Ok(())
-    })?;
-    if events.is_empty() { Err(Fault::Empty.at(place)) } else { Ok(events) }
+    let text = read_text(path)?;
+    let events: Names =
+        text.lines().map(str::trim).filter(|line| !line.is_empty()).map(composed).collect();
+    if events.is_empty() { Err(Fault::Empty.at(place_of(path))) } else { Ok(events) }
 }
 
 /// Who answers equivalence queries.
@@ -147,7 +142,7 @@ impl Teacher<CommandError> for CommandTeacher<'_> {
     ) -> Result<Option<Word>, Unfinished<CommandError>> {
         let (events, budget, warden) = (&self.probe.events, self.budget, &self.scratch.warden);
         let json = ModelFile::new(self.probe.model(hypothesis, events)).to_json();
-        let (_folder, command) = self.scratch.prepare(json.as_bytes()).map_err(Stop::Failed)?;
+        let (_folder, command) = self.scratch.prepare(&[json.as_bytes()]).map_err(Stop::Failed)?;
         let watch = Watch { timeout: None, wanted: None, takes_stderr: false, budget, warden };
         let run = watch.run(command)?.transcript;
         let output = String::from_utf8_lossy(&run.output);

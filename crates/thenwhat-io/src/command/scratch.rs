@@ -3,11 +3,12 @@
 //! The folder holds the candidate and a link to everything else in the current folder. So
 //! relative paths work, even inside a script, and new files that a run makes are its own.
 
+use std::env;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Permissions};
+use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, io};
 
 use tempfile::TempDir;
 
@@ -50,12 +51,14 @@ impl<'a> Scratch<'a> {
         Ok(Self { test, name: name.to_owned(), permissions: None, home, links, warden, root })
     }
 
-    /// A folder that holds `candidate` and lasts until it is dropped, and the command to run.
-    pub fn prepare(&self, candidate: &[u8]) -> Result<(TempDir, Command), CommandError> {
+    /// A folder with the candidate made of `pieces`, and the command to run while that lasts.
+    pub fn prepare(&self, pieces: &[&[u8]]) -> Result<(TempDir, Command), CommandError> {
         let prepare = || {
             let folder = TempDir::with_prefix_in("run-", &self.root)?;
             let path = folder.path().join(&self.name);
-            fs::write(&path, candidate)?;
+            let mut file = BufWriter::new(File::create(&path)?);
+            pieces.iter().try_for_each(|piece| file.write_all(piece))?;
+            file.flush()?;
             if let Some(permissions) = &self.permissions {
                 fs::set_permissions(&path, permissions.clone())?;
             }

@@ -73,7 +73,8 @@ impl FileShrink {
         // A device or a pipe gets only the final result.
         if out.is_file() || !out.exists() {
             oracle.out = Some(&out);
-            oracle.journal = Journal::open(out.with_added_extension("journal"), test, self.resume)?;
+            oracle.journal =
+                Journal::open(out.with_added_extension("journal"), test, &steps, self.resume)?;
         }
         let known = oracle.journal.as_ref().map_or(0, Journal::waiting);
         let max_tests = options.max_tests.map(|limit| limit.saturating_add(known));
@@ -98,9 +99,7 @@ impl FileShrink {
 
         let word_at = |places: &Vec<usize>| places.iter().map(|&place| input[place]).collect();
         let causes: Vec<Word> = shrunk.positions.iter().map(word_at).collect();
-        let mut file = Vec::new();
-        steps.join(&causes[0], &mut file);
-        write_atomically(&out, &file)?;
+        write_atomically(&out, &steps.candidate(&causes[0]).pieces().concat())?;
         let texts = |cause: &Word| cause.iter().map(|&event| steps.text(event)).collect();
         Ok(ShrunkFile {
             causes: causes.iter().map(texts).collect(),

@@ -1,5 +1,7 @@
 //! Cutting a file into steps and joining steps again, with no byte changed.
 
+use std::hash::Hash;
+use std::ops::Range;
 use std::str::FromStr;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
@@ -7,6 +9,7 @@ use foldhash::{HashMap, HashMapExt};
 use thenwhat::Event;
 use thenwhat::data::Names;
 use thenwhat::oracle::Word;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 /// What one step of a file is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -84,15 +87,20 @@ impl Steps {
         Event(self.bounds.len() as u32 - 2)
     }
 
-    /// Sets `file` to the bytes of `word`.
-    pub fn join(&self, word: &[Event], file: &mut Vec<u8>) {
-        file.clear();
-        file.extend_from_slice(&self.bytes[..self.bounds[0]]);
-        // Steps that were first seen one after another are copied in one piece.
-        for run in word.chunk_by(|a, b| a.0 + 1 == b.0) {
-            let first = run[0].index();
-            file.extend_from_slice(&self.bytes[self.bounds[first]..self.bounds[first + run.len()]]);
-        }
+    /// The file that `word` stands for.
+    pub fn candidate(&self, word: &[Event]) -> Candidate<'_> {
+        let mut spans = vec![Range { start: 0, end: self.bounds[0] }];
+        // Steps that were first seen one after another make one piece, so a long file has few.
+        spans.extend(
+            word.chunk_by(|a, b| a.0 + 1 == b.0)
+                .map(|run| self.bounds[run[0].index()]..self.bounds[run[0].index() + run.len()]),
+        );
+        Candidate { bytes: &self.bytes, spans }
+    }
+
+    /// A hash of the text of the steps.
+    pub fn fingerprint(&self) -> u128 {
+        xxh3_128(&self.bytes)
     }
 
     /// An event as a person reads it, without the line ending or space that comes with it.
@@ -105,6 +113,26 @@ impl Steps {
             Unit::Characters => &text,
         }
         .to_owned()
+    }
+}
+
+/// A file made of steps, which can be written without first being copied.
+pub struct Candidate<'a> {
+    bytes: &'a [u8],
+    spans: Vec<Range<usize>>,
+}
+
+impl Candidate<'_> {
+    /// The contents, piece by piece.
+    pub fn pieces(&self) -> Vec<&[u8]> {
+        self.spans.iter().map(|span| &self.bytes[span.clone()]).collect()
+    }
+
+    /// A hash that tells it from the other candidates of the same steps.
+    pub fn key(&self) -> u128 {
+        let mut hasher = Xxh3Default::new();
+        self.spans.hash(&mut hasher);
+        hasher.digest128()
     }
 }
 
@@ -128,7 +156,7 @@ fn step_ends(body: &[u8], unit: Unit, encoding: &'static Encoding) -> Vec<usize>
 fn breaks(
     codes: impl Iterator<Item = u16> + Clone,
     unit: Unit,
-    continuations: std::ops::Range<u16>,
+    continuations: Range<u16>,
 ) -> impl Iterator<Item = usize> {
     // Beside line feeds, a lone carriage return is part of a line, as in a progress bar.
     let line_end = if codes.clone().any(|code| code == u16::from(b'\n')) { b'\n' } else { b'\r' };
@@ -176,9 +204,8 @@ mod tests {
                 file.push(*b"ab \n\r\0\xc3\xa9\xd8\xdc".choose(rng).unwrap());
             }
             for unit in [Unit::Lines, Unit::Words, Unit::Characters] {
-                let ((steps, word), mut joined) = (Steps::split(&file, unit), Vec::new());
-                steps.join(&word, &mut joined);
-                assert_eq!(joined, file);
+                let (steps, word) = Steps::split(&file, unit);
+                assert_eq!(steps.candidate(&word).pieces().concat(), file);
             }
         }
     }
