@@ -20,8 +20,8 @@ pub use dfa::{Dfa, State};
 
 use serde::Serialize;
 
-use crate::data::{Event, Label, Names};
-use crate::model::{Form, Model, Rule, RuleList};
+use crate::data::{Event, Names};
+use crate::model::Model;
 use crate::oracle::spelled;
 use crate::pattern::Pattern;
 
@@ -58,9 +58,7 @@ impl Automaton {
         pattern: &Pattern<String>,
         max_states: usize,
     ) -> Result<Self, AutomatonError> {
-        let rule = Rule { label: Label(1), condition: pattern.clone().into() };
-        let form = Form::Rules(RuleList::new(vec![rule], Label(0)));
-        Self::of_model(&Model { labels: vec!["no".into(), "yes".into()], form }, max_states)
+        Self::of_model(&Model::any_of([pattern.clone()]), max_states)
     }
 
     /// The automaton with the fewest states that labels every sequence as `model` does.

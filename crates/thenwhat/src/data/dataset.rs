@@ -102,6 +102,13 @@ impl Labels {
         }
     }
 
+    /// The label with this name, which some cases must have, and all may.
+    pub fn occurring(&self, name: &str) -> Result<Label, LabelError> {
+        self.target(name).or_else(|error| {
+            self.find(name).filter(|label| self.of_case.contains(label)).ok_or(error)
+        })
+    }
+
     /// The label with this name, if there is one.
     pub fn find(&self, name: &str) -> Option<Label> {
         self.names.number(name).map(Label)

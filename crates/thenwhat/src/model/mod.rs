@@ -2,6 +2,7 @@
 //!
 //! A model names its events, so it can be applied to any data set.
 
+mod given;
 mod rules;
 mod scorecard;
 

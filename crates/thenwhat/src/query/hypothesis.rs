@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::data::{Event, Label, Names};
-use crate::model::{self, Model, Rule, RuleList};
+use crate::model::{Model, Rule, RuleList};
 use crate::oracle::{Word, embeds, spelled};
 use crate::pattern::{Condition, Literal, Pattern};
 
@@ -41,18 +41,15 @@ impl Hypothesis {
         self.bases.iter().map(|base| spelled(base, events)).collect()
     }
 
-    /// A model that gives the label `target` to what is accepted. The rest gets the other one of
-    /// `labels` if there are just these two, or else `not` before the target.
+    /// A model that gives the label `target` to what is accepted; see [`Model::telling`].
     pub fn to_model<'a>(
         &self,
         events: &Names,
         target: &str,
         labels: impl IntoIterator<Item = &'a str>,
     ) -> Model {
-        let others: Vec<&str> = labels.into_iter().filter(|&label| label != target).collect();
-        let rest = if let [other] = others[..] { other.into() } else { format!("not {target}") };
-        let rules = self.rules().map(|event| events.name(event.0).to_owned());
-        Model { labels: vec![rest, target.into()], form: model::Form::Rules(rules) }
+        let rules = self.rules().map(|event| events.name(event.0).to_owned()).rules;
+        Model::telling(target, labels, rules.into_iter().map(|rule| rule.condition))
     }
 
     /// Rules that give label 1 to what is accepted, and 0 to the rest.

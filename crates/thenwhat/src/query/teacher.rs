@@ -35,8 +35,7 @@ impl Examples {
     /// as in `events`, which gains those that it lacks.
     pub fn of_cases(data: &Dataset, target: &str, events: &mut Names) -> Result<Self, LabelError> {
         let labels = data.labels()?;
-        // Failing examples alone make a good teacher.
-        let target = labels.find(target).map_or_else(|| labels.target(target), Ok)?;
+        let target = labels.occurring(target)?;
         let renumbered: Vec<_> =
             data.alphabet.iter().map(|name| Event(events.intern(name))).collect();
         Ok(Self::new(data.sequences().zip(&labels.of_case).map(|(sequence, &label)| {

@@ -1,0 +1,31 @@
+//! Models that are written down rather than learnt.
+
+use super::{Form, Model, Rule, RuleList};
+use crate::data::Label;
+use crate::pattern::Condition;
+
+impl Model {
+    /// The model that says `yes` where any of `conditions` holds, and `no` elsewhere.
+    pub fn any_of(conditions: impl IntoIterator<Item = impl Into<Condition<String>>>) -> Self {
+        Self::telling("yes", ["no"], conditions)
+    }
+
+    /// The model that gives the label `target`, as label 1, where any of `conditions` holds.
+    ///
+    /// The rest gets the one other among `labels` or, if there is not just one, `not` and the target.
+    pub fn telling<'a>(
+        target: &str,
+        labels: impl IntoIterator<Item = &'a str>,
+        conditions: impl IntoIterator<Item = impl Into<Condition<String>>>,
+    ) -> Self {
+        let others: Vec<&str> = labels.into_iter().filter(|&label| label != target).collect();
+        let rest = if let [other] = others[..] { other.into() } else { format!("not {target}") };
+        let rules = conditions
+            .into_iter()
+            .map(|condition| Rule { label: Label(1), condition: condition.into() });
+        Self {
+            labels: vec![rest, target.into()],
+            form: Form::Rules(RuleList::new(rules.collect(), Label(0))),
+        }
+    }
+}
