@@ -10,8 +10,10 @@
 from typing import TYPE_CHECKING, Any
 
 from thenwhat import _native
+from thenwhat.ask import Probed, Shrunk, probe, shrink
 from thenwhat.errors import DataError, Error, ModelError, PatternError
 from thenwhat.model import Model, learn, load
+from thenwhat.papers import Recovered, Solved, generate, recover, solve
 from thenwhat.results import Count, Evaluation, Explanation, Pattern, Rule, Top
 from thenwhat.search import count, inspect, top
 
@@ -30,12 +32,21 @@ __all__ = [
     "ModelError",
     "Pattern",
     "PatternError",
+    "Probed",
+    "Recovered",
     "Rule",
+    "Shrunk",
+    "Solved",
     "Top",
     "count",
+    "generate",
     "inspect",
     "learn",
     "load",
+    "probe",
+    "recover",
+    "shrink",
+    "solve",
     "top",
 ]
 

@@ -1,5 +1,5 @@
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, TypeVar, final
 
 from thenwhat._running import Running
@@ -16,12 +16,17 @@ __all__ = [
     "Study",
     "evaluation_of",
     "gapped",
+    "generate",
     "has_deadline",
     "learn",
     "merge",
     "nominate",
+    "probe",
+    "recover",
     "run_command",
     "shortlist",
+    "shrink",
+    "solve",
     "supports",
     "top",
 ]
@@ -106,3 +111,23 @@ def merge(
     event_kinds: int,
     score_bound: float | None,
 ) -> Listing: ...
+def shrink(
+    input: Sequence[int],
+    steps: Sequence[_T],
+    test: Callable[[list[_T]], object],
+    options: str,
+    running: Running,
+) -> str: ...
+def probe(
+    events: Sequence[tuple[str, _T]],
+    test: Callable[[list[_T]], object],
+    teaching: Any,
+    target: str,
+    options: str,
+    running: Running,
+) -> tuple[str, Model]: ...
+def solve(cases: Cases, target: str, options: str, running: Running) -> tuple[str, Model]: ...
+def recover(cases: Cases, target: str, options: str, running: Running) -> tuple[str, Model]: ...
+def generate(
+    truth: Model | Sequence[str], options: str, running: Running
+) -> tuple[list[list[str]], list[int], list[int]]: ...

@@ -12,7 +12,7 @@ from typing import Any
 Span = str | int | float | timedelta
 """A length of time such as `"10m"`, or a number of events where there are no times."""
 
-_SPANS = {"chunk", "first", "gap", "idle", "lead", "longer_than", "within"}
+_SPANS = {"chunk", "first", "gap", "idle", "lead", "longer_than", "mean_gap", "within"}
 
 
 @dataclass(frozen=True)

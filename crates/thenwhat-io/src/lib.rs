@@ -1,5 +1,6 @@
 //! Input and output for thenwhat: data files, model files, reports and test commands.
 
+pub mod bases_file;
 pub mod cases_file;
 pub mod command;
 pub mod model_file;

@@ -2,9 +2,11 @@
 //!
 //! Settings come in, and results go out, as JSON, in the shapes that the command uses.
 
+mod ask;
 mod cases;
 mod convert;
 mod model;
+mod papers;
 mod pattern;
 mod search;
 mod work;
@@ -16,9 +18,13 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
+    use crate::ask::{probe, shrink};
+    #[pymodule_export]
     use crate::cases::Cases;
     #[pymodule_export]
     use crate::model::{Model, Study, evaluation_of, learn};
+    #[pymodule_export]
+    use crate::papers::{generate, recover, solve};
     #[pymodule_export]
     use crate::pattern::{gapped, has_deadline};
     #[pymodule_export]

@@ -35,16 +35,12 @@ impl Running<'_> {
         let (py, started) = (self.show.py(), Instant::now());
         let (cancelled, progress) = (Arc::new(AtomicBool::new(false)), Arc::new(Mutex::new(None)));
         let latest = progress.clone();
-        let mut budget = Budget::default().with_cancel_flag(cancelled.clone()).with_progress(
+        let budget = self.budget()?.with_cancel_flag(cancelled.clone()).with_progress(
             move |stage, share| {
                 *latest.lock().unwrap_or_else(PoisonError::into_inner) =
                     Some((stage.to_owned(), share));
             },
         );
-        if let Some(seconds) = self.seconds {
-            budget =
-                budget.with_time_limit(Duration::try_from_secs_f64(seconds).map_err(value_error)?);
-        }
         let (pool, show) = (self.pool()?, self.show.as_unbound());
         let mut is_shown = false;
         let mut tick = || {
@@ -77,6 +73,30 @@ impl Running<'_> {
             self.show.call1((py.None(),))?;
         }
         result
+    }
+
+    /// Runs `work` on this thread, for work that calls back into Python. Signals are seen each
+    /// time that it reports progress.
+    pub fn run_here<T: Send>(
+        &self,
+        work: impl FnOnce(&Budget) -> PyResult<T> + Send,
+    ) -> PyResult<T> {
+        let (cancelled, (sender, raised)) = (Arc::new(AtomicBool::new(false)), mpsc::channel());
+        let budget =
+            self.budget()?.with_cancel_flag(cancelled.clone()).with_progress(move |_, _| {
+                if let Err(error) = Python::attach(|py| py.check_signals()) {
+                    cancelled.store(true, Ordering::Relaxed);
+                    drop(sender.send(error));
+                }
+            });
+        let result = self.show.py().detach(|| work(&budget));
+        raised.try_recv().map_or(result, Err)
+    }
+
+    fn budget(&self) -> PyResult<Budget> {
+        let limit =
+            self.seconds.map(Duration::try_from_secs_f64).transpose().map_err(value_error)?;
+        Ok(limit.map_or_else(Budget::default, |limit| Budget::default().with_time_limit(limit)))
     }
 
     fn pool(&self) -> PyResult<Arc<ThreadPool>> {

@@ -4,12 +4,12 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use serde::Serialize;
-use thenwhat::data::{LabelError, Names};
+use thenwhat::data::Names;
 use thenwhat::oracle::{Stop, Word};
 use thenwhat::query::{
     Examples, Hypothesis, ModelTeacher, Options, ProbeError, Probed, Teacher, Unfinished, probe,
 };
-use thenwhat::{Budget, Dataset, Event, Label, Model};
+use thenwhat::{Budget, Dataset, Event, Model};
 
 use super::oracle::CommandOracle;
 use super::process::Watch;
@@ -87,7 +87,7 @@ impl CommandProbe {
                 Some(Box::new(Examples::of_cases(data, &self.target, &mut events)?))
             }
             Some(Teaching::Reference(model)) => {
-                Some(Box::new(ModelTeacher::new(model, self.label_in(model)?, &events)?))
+                Some(Box::new(ModelTeacher::new(model, model.label_named(&self.target)?, &events)?))
             }
             Some(Teaching::Command(command)) => {
                 equivalence = Test { here: test.here, ..Test::new(command) };
@@ -108,13 +108,6 @@ impl CommandProbe {
             Err(ProbeError::Oracle(error)) => Err(error),
             Err(error) => Err(CommandError::Probe(error.into())),
         }
-    }
-
-    fn label_in(&self, model: &Model) -> Result<Label, LabelError> {
-        let index = model.labels.iter().position(|label| *label == self.target);
-        let unknown =
-            || LabelError::Unknown { wanted: self.target.clone(), known: model.labels.clone() };
-        index.map(|index| Label(index as u32)).ok_or_else(unknown)
     }
 
     fn model(&self, hypothesis: &Hypothesis, events: &Names) -> Model {

@@ -23,7 +23,7 @@ mod outlook;
 mod portfolio;
 mod sat;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::budget::Budget;
 use crate::data::{Dataset, LabelError};
@@ -36,7 +36,8 @@ use portfolio::Portfolio;
 pub const MAX_BASES: usize = 1000;
 
 /// Which engines run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Engine {
     /// Both in turn, with ever more work allowed, until one has the answer.
     #[default]
@@ -48,7 +49,8 @@ pub enum Engine {
 }
 
 /// What to look for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Options {
     /// The most bases.
     pub bases: usize,
@@ -65,7 +67,7 @@ impl Default for Options {
 }
 
 /// Whether some bases fit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     /// These do.

@@ -22,6 +22,7 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
+use serde::Deserialize;
 
 use crate::budget::Budget;
 use crate::data::{Clock, Dataset, Label, Labels, Names, Span, SpanError, Times};
@@ -42,7 +43,8 @@ const SPARE_KINDS: usize = 4;
 const BATCH: usize = 8192;
 
 /// What to simulate.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Options {
     /// How many cases.
     pub cases: usize,

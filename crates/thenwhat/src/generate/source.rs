@@ -6,12 +6,14 @@ use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
+use serde::Deserialize;
 
 use super::GenerateError;
 use crate::data::Event;
 
 /// How events are drawn.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Source {
     /// Independently, each as often as any other.
     Uniform,

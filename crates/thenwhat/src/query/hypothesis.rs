@@ -1,6 +1,6 @@
 //! Unions and intersections of subsequence languages.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::data::{Event, Label, Names};
 use crate::model::{Model, Rule, RuleList};
@@ -8,7 +8,7 @@ use crate::oracle::{Word, embeds, spelled};
 use crate::pattern::{Condition, Literal, Pattern};
 
 /// How bases combine.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Form {
     /// A sequence must contain some base. With none, nothing is accepted.

@@ -2,7 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Form, Hypothesis, Learnt, MAX_QUESTION, Teacher, Unfinished, learn_intersection,
@@ -21,19 +21,23 @@ pub const MAX_LENGTH: usize = 1_000;
 const SHORT: usize = 12;
 
 /// Which learner runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Algorithm {
     /// The one that suits the form and the teacher, with the adaptive shrink and checks.
     #[default]
     Auto,
     /// LEARN_1 as published: one base, by membership queries.
+    #[serde(rename = "learn-1")]
     LearnOne,
     /// LEARN_* as published: a union, with a teacher.
+    #[serde(rename = "learn-star")]
     LearnStar,
 }
 
 /// What to look for.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Options {
     /// The learner.
     pub algorithm: Algorithm,

@@ -25,7 +25,8 @@ pub fn learn_union<O: Oracle>(
 ) -> Learnt<(), O> {
     let (mut queue, mut retired) = (VecDeque::from([Product::everything()]), Vec::new());
     while let Some(head) = queue.front() {
-        budget.report("probing", retired.len() as f64 / (retired.len() + queue.len()) as f64);
+        let progress = retired.len() as f64 / (retired.len() + queue.len()) as f64;
+        budget.report("probing", progress);
         if head.probe_len(events, max_length) > MAX_QUESTION {
             return Err(Unfinished::TooLarge);
         }
@@ -43,6 +44,7 @@ pub fn learn_union<O: Oracle>(
         }
         queue.clear();
         for part in parts {
+            budget.report("probing", progress);
             if budget.is_spent() {
                 return Err(Stop::Spent.into());
             }

@@ -31,7 +31,7 @@ mod scan;
 
 pub(crate) use scan::scan_to_base;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::budget::Budget;
 use crate::data::Event;
@@ -45,7 +45,8 @@ type Places = Vec<u32>;
 pub const MAX_STEPS: usize = 100_000_000;
 
 /// How to look for the steps that can go.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Algorithm {
     /// Jump over gaps, then check the result.
     #[default]
@@ -55,7 +56,8 @@ pub enum Algorithm {
 }
 
 /// What to look for, and how hard.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Options {
     /// The algorithm.
     pub algorithm: Algorithm,

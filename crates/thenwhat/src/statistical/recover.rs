@@ -1,6 +1,6 @@
 //! The learner as it runs on data, with the length of the base unknown (Theorem 6).
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::oracle::largest;
 use super::{Sample, Score, StatisticalOracle, Uniform};
@@ -10,7 +10,8 @@ use crate::oracle::{Word, spelled};
 use crate::stats::Support;
 
 /// What to learn, and what to work out the paper's bound for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Options {
     /// What is averaged.
     pub score: Score,

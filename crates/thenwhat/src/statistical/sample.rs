@@ -4,7 +4,7 @@
 //! forwards while the prefix grows, so learning a whole base reads each event at most once.
 
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::oracle::{StatisticalOracle, chi};
 use crate::data::{Dataset, Event, Label, Labels};
@@ -15,7 +15,7 @@ use crate::stats::Support;
 const BLOCK: usize = 16;
 
 /// What is averaged.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Score {
     /// y·([a follows the span] - the share of cases where it does), which allows for some events

@@ -9,8 +9,9 @@ mod solve;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use thenwhat::{Condition, Model, Pattern};
+use thenwhat::{Condition, Model};
 use thenwhat_io::Loaded;
+use thenwhat_io::bases_file::bases_file;
 use thenwhat_io::model_file::ModelFile;
 use thenwhat_io::output::check_output;
 
@@ -62,10 +63,7 @@ impl TargetArgs {
     /// Saves the union of `bases`, if that was asked for.
     fn save(&self, loaded: &Loaded, bases: &[Vec<String>]) -> Result<()> {
         let Some(path) = &self.out else { return Ok(()) };
-        let labels = loaded.data.labels()?.names.iter();
-        let model =
-            Model::telling(&self.target, labels, bases.iter().cloned().map(Pattern::gapped));
-        Ok(ModelFile { reading: loaded.reading.clone(), ..ModelFile::new(model) }.save(path)?)
+        Ok(bases_file(loaded, &self.target, bases).save(path)?)
     }
 }
 
