@@ -3,9 +3,9 @@
 
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
-use thenwhat::Event;
 use thenwhat::data::Names;
 use thenwhat::oracle::{Word, embeds};
+use thenwhat::{Dataset, Event, Model, Pattern};
 
 pub fn word(letters: &str) -> Word {
     letters.bytes().map(|letter| Event((letter - b'a').into())).collect()
@@ -56,4 +56,24 @@ pub fn reduced(mut words: Vec<Word>, redundant: impl Fn(&Word, &Word) -> bool) -
 
 pub fn in_union(bases: &[Word], word: &[Event]) -> bool {
     bases.iter().any(|base| embeds(base, word))
+}
+
+/// Cases over the first `symbols` letters, each labelled `yes` or `no`.
+pub fn labelled(symbols: u32, cases: impl IntoIterator<Item = (bool, Word)>) -> Dataset {
+    let mut data = Dataset { alphabet: names(symbols), ..Dataset::default() };
+    let mut labels = Vec::new();
+    for (is_positive, word) in cases {
+        data.events.extend(word);
+        data.ends.push(data.events.len());
+        labels.push(if is_positive { "yes" } else { "no" });
+    }
+    data.with_labels(labels)
+}
+
+/// Whether the cases labelled `yes` are just those that contain one of `bases`.
+pub fn fits(data: &Dataset, bases: &[Vec<String>]) -> bool {
+    let model = Model::any_of(bases.iter().cloned().map(Pattern::gapped));
+    let (predicted, labels) = (model.predict(data).unwrap(), data.labels().unwrap());
+    let predicted = predicted.iter().map(|&label| model.label_name(label));
+    predicted.eq(labels.of_case.iter().map(|label| labels.names.name(label.0)))
 }
