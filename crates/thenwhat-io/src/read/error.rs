@@ -85,8 +85,13 @@ impl Wording {
     }
 }
 
-fn for_shell(word: &str) -> std::borrow::Cow<'_, str> {
-    shlex::try_quote(word).unwrap_or_else(|_| "''".into())
+/// `word` as a person would quote it: in single quotes, which leave a regular expression alone.
+fn for_shell(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "_-+=:,./@%".contains(c);
+    match !word.is_empty() && word.chars().all(is_plain) {
+        true => word.into(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
 }
 
 /// What is wrong with the input or the settings. A `setting` is a field of [`super::Reading`].
@@ -153,6 +158,8 @@ pub enum Fault {
     UnevenLists { events: usize, times: usize },
     #[error("{value:?} in column {column:?} is not a time between the years 1678 and 2261")]
     BadTime { column: String, value: String },
+    #[error("{value:?} in column {column:?} is ambiguous, or unlike the times before it")]
+    UnsureTime { column: String, value: String },
     #[error("the time in column {0:?} is missing")]
     NoTime(String),
     #[error(
@@ -275,6 +282,9 @@ impl Fault {
             Self::AmbiguousDates { .. } => {
                 format!("add {}, month-first or year-first", set("time_format", "day-first"))
             }
+            Self::UnsureTime { .. } => {
+                format!("add {} or {}", set("time_format", "day-first"), set("time_zone", "UTC"))
+            }
             Self::SerialDates(_) => {
                 format!("add {} or {}", set("time_format", "excel"), set("time_format", "number"))
             }
@@ -329,7 +339,7 @@ impl Fault {
 }
 
 /// The first few of some names, each in quotes.
-pub(super) fn list(names: &[String]) -> String {
+pub(crate) fn list(names: &[String]) -> String {
     const SHOWN: usize = 40;
     let shown: Vec<_> =
         names.iter().take(SHOWN).map(|name| format!("{:?}", excerpt(name))).collect();

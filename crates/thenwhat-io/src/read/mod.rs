@@ -45,6 +45,10 @@ pub use settings::{Format, LabelBy, Reading, Threshold, Ties};
 pub use summary::{Summary, Tally};
 pub use time::show_time;
 
+pub(crate) use error::list;
+pub(crate) use note::counted;
+pub(crate) use settings::words;
+
 use layout::Input;
 use plan::{Plan, Purpose};
 use source::Source;

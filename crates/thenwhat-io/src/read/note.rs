@@ -25,6 +25,8 @@ pub enum Note {
     Backdated(u64),
     /// The times have no dates, so a case that runs past midnight is out of order.
     TimesOfDay,
+    /// All dates are of the same day as this one, and can be read in more than one order.
+    OneDay(String),
     /// So many cases had the id of an earlier one, and were given a suffix.
     RepeatedIds(u64),
     /// So many cases without a label were left out, as asked.
@@ -82,6 +84,10 @@ impl Note {
                 wording.setting("time", Some("time")),
             ),
             Note::TimesOfDay => "the times have no dates, so all are taken to be on one day".into(),
+            Note::OneDay(date) => format!(
+                "the day of {date:?} may be misread, which changes no order or distance; {} says how it is written",
+                wording.setting("time_format", Some("year-first")),
+            ),
             Note::RepeatedIds(cases) => {
                 format!("added a suffix such as #2 to {}", counted(*cases, "repeated case id"))
             }
@@ -103,6 +109,6 @@ impl Note {
     }
 }
 
-fn counted(count: u64, thing: &str) -> String {
+pub(crate) fn counted(count: u64, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }

@@ -11,7 +11,7 @@ use super::layout::Layout;
 use super::lists::ListStyle;
 use super::place::Lines;
 use super::plan::Purpose;
-use super::time::{Evidence, NO_TIME};
+use super::time::{Evidence, NO_TIME, TimeRules};
 use super::{Fault, ReadError, Skip, templates};
 
 /// The code of an empty cell.
@@ -283,6 +283,9 @@ impl<'a> Writer<'a> {
         };
         match rules.parse(text, index, &mut part.evidence) {
             Some(ticks) => Ok(ticks),
+            None if layout.input.plan.purpose == Purpose::Stream && TimeRules::is_date(text) => {
+                Err(Fault::UnsureTime { column: layout.time_name(), value: excerpt(text) })
+            }
             None if !text.is_empty() => {
                 Err(Fault::BadTime { column: layout.time_name(), value: excerpt(text) })
             }

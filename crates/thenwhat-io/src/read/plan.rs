@@ -107,7 +107,7 @@ fn regex(setting: &'static str, pattern: &str) -> Result<Regex, Fault> {
 pub(crate) struct Selection(Vec<(String, Option<Regex>)>);
 
 impl Selection {
-    fn new(setting: &'static str, entries: &[String]) -> Result<Self, Fault> {
+    pub fn new(setting: &'static str, entries: &[String]) -> Result<Self, Fault> {
         let entries = entries.iter().map(|entry| {
             let pattern = entry.strip_prefix("re:").map(|pattern| regex(setting, pattern));
             Ok((super::part::composed(entry).into_owned(), pattern.transpose()?))

@@ -152,6 +152,8 @@ macro_rules! words {
     };
 }
 
+pub(crate) use words;
+
 words! {
     /// A kind of file.
     Format {

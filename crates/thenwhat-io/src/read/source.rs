@@ -122,6 +122,11 @@ impl Source {
         Self::unpack(path, reader, file)
     }
 
+    /// Whether `path` is a file whose bytes are all there, rather than a pipe or a terminal.
+    pub fn is_regular(path: &Path) -> bool {
+        if is_stdin(path) { Path::new("/dev/stdin").is_file() } else { path.is_file() }
+    }
+
     /// Takes bytes from `reader`, as if from a file called `path`.
     pub fn unpack(path: &Path, reader: Reader, file: Option<File>) -> Result<Self, ReadError> {
         let extension = inner_extension(path);

@@ -19,6 +19,8 @@ const MOST_WORDS: usize = 64;
 const SIMILARITY: f64 = 0.6;
 /// A place where fewer different words than this occur tells messages apart.
 const FEWEST_VALUES: usize = 8;
+/// More messages than this that differ in several words running hold free text.
+const MOST_WORDINGS: usize = 50;
 /// A message is compared with at most this many clusters, so that time stays linear.
 const MOST_COMPARED: usize = 200;
 
@@ -121,10 +123,7 @@ pub(crate) fn mine(messages: &Names) -> Vec<String> {
     clusters.reverse();
     while let Some(mut cluster) = clusters.pop() {
         let values: Vec<_> = (0..cluster[0].len()).map(|at| count_values(&cluster, at)).collect();
-        match (0..values.len())
-            .filter(|&at| (2..FEWEST_VALUES).contains(&values[at]))
-            .min_by_key(|&at| values[at])
-        {
+        match telling_place(&values, cluster.len()) {
             Some(at) => {
                 cluster.sort_by_key(|words| words[at]);
                 clusters.extend(cluster.chunk_by(|a, b| a[at] == b[at]).map(<[_]>::to_vec));
@@ -139,6 +138,14 @@ pub(crate) fn mine(messages: &Names) -> Vec<String> {
         }
     }
     templates.iter().map(String::from).collect()
+}
+
+/// The place at which a cluster of so many `messages` is to be split, given the values at each.
+fn telling_place(values: &[usize], messages: usize) -> Option<usize> {
+    let alternatives = (0..values.len()).filter(|&at| (2..FEWEST_VALUES).contains(&values[at]));
+    // A value is one word. Several in a row are wording, unless there is no end to it.
+    let wording = values.windows(2).position(|pair| pair == [FEWEST_VALUES; 2]);
+    alternatives.min_by_key(|&at| values[at]).or(wording.filter(|_| messages <= MOST_WORDINGS))
 }
 
 /// The share of places with the same word, among those where either message has a constant one.

@@ -16,6 +16,7 @@ const LARGEST_BLOCK: usize = 1 << 20;
 /// Text in UTF-8 whose every line ends in `\n`.
 pub(crate) struct Text {
     pub place: Place,
+    pub extension: String,
     reader: Reader,
     /// Whether to hand on what has arrived, rather than wait for a block to fill.
     live: bool,
@@ -41,6 +42,7 @@ impl Text {
     ) -> Self {
         Self {
             place: source.place,
+            extension: source.extension,
             reader: decoded(source.reader, encoding),
             live,
             pending: Vec::new(),
@@ -49,6 +51,22 @@ impl Text {
             handed_on: 0,
             ended: false,
         }
+    }
+
+    /// A text in the place of this one, which holds just `lines`.
+    pub fn stand_in(&self, lines: String) -> Self {
+        let (place, extension) = (self.place.clone(), self.extension.clone());
+        let reader = Box::new(io::Cursor::new(lines));
+        Self::new(Source { place, extension, magic: Vec::new(), reader, file: None }, None, false)
+    }
+
+    /// Whether the text starts with `bytes`. It waits for no more lines than it takes to tell.
+    pub fn starts_with(&mut self, bytes: &[u8]) -> Result<bool, ReadError> {
+        while self.whole_lines().len() < bytes.len()
+            && bytes.starts_with(self.whole_lines())
+            && self.extend_head()?
+        {}
+        Ok(self.whole_lines().starts_with(bytes))
     }
 
     /// The first few lines, which stay to be read. Empty only if the text is blank.
@@ -66,7 +84,7 @@ impl Text {
     }
 
     /// The next block. `boundary` says how many of some whole lines make whole records.
-    pub fn next_block(
+    fn next_block(
         &mut self,
         boundary: impl Fn(&[u8]) -> usize,
     ) -> Result<Option<Block>, ReadError> {
@@ -179,6 +197,15 @@ impl Text {
 }
 
 impl Block {
+    /// Cuts off and returns what follows the first `length` bytes, if anything does.
+    pub fn split_off(&mut self, length: usize) -> Block {
+        let bytes = self.bytes.split_off(length.min(self.bytes.len()));
+        Block {
+            bytes,
+            first_line: self.first_line + memchr_iter(b'\n', &self.bytes).count() as u64,
+        }
+    }
+
     /// The lines, unless they are not UTF-8.
     pub fn text(&self, file: &Place) -> Result<&str, ReadError> {
         str::from_utf8(&self.bytes).map_err(|error| {

@@ -114,7 +114,7 @@ fn arrange(
     if let Some(format) = settled.format {
         reading.time_format = Some(format.into());
     }
-    table.notes.extend(settled.lacks_dates.then_some(Note::TimesOfDay));
+    table.notes.extend(settled.note);
 
     let (mut codes, mut ticks) = (take(&mut table.events.codes), take(&mut table.times));
     let (mut rows, ends) = match shape.whole_cases {

@@ -19,6 +19,7 @@ struct Csv {
     /// The lines of titles above the header, and the line on which the data may begin.
     titles: Vec<u64>,
     first_line: u64,
+    has_names: bool,
 }
 
 /// One way to read the head of a file.
@@ -59,6 +60,7 @@ pub(super) fn open<'a>(text: &mut Text, input: Input<'a>) -> super::Opened<'a> {
         names: best.header.names,
         needed: layout.needed().collect(),
         first_line: best.above.last().map_or(1, |&(_, last)| last + 1),
+        has_names: !best.above.is_empty(),
         titles: best.above.iter().rev().skip(1).rev().map(|&(first, _)| first).collect(),
     };
     Ok((layout, Box::new(csv)))
@@ -101,6 +103,14 @@ impl LineParser for Csv {
         self.dialect.boundary(lines)
     }
 
+    fn heading_lines(&self) -> usize {
+        self.first_line as usize - 1
+    }
+
+    fn expect_no_heading(&mut self) {
+        self.first_line = 1;
+    }
+
     fn parse(&self, text: &str, first_line: u64, writer: &mut Writer) -> Result<(), ReadError> {
         let (width, reach) =
             (self.names.len(), self.needed.iter().max().map_or(0, |last| last + 1));
@@ -116,7 +126,7 @@ impl LineParser for Csv {
                 || (width..record.len()).any(|column| !record.text(column).is_empty())
             {
                 writer.reject(line, Fault::Ragged { found: record.len(), expected: width })
-            } else if self.first_line > 1
+            } else if self.has_names
                 && self.needed.iter().all(|&column| record.text(column) == self.names[column])
             {
                 // Files that were joined end to end repeat their header.

@@ -44,7 +44,10 @@ pub(super) fn text(head: &str, extension: &str, plan: &Plan) -> Result<Format, F
     let inside = |text: &'_ str, bracket| {
         text.strip_prefix(bracket).map(|rest: &str| rest.trim_start().chars().next())
     };
-    let is_json = inside(start, '{') == Some(Some('"')) || inside(start, '[') == Some(Some('{'));
+    let is_json = inside(start, '{') == Some(Some('"'))
+        || inside(start, '[') == Some(Some('{'))
+        || plan.purpose == Purpose::Stream
+            && lines().nth(1).is_some_and(|line| line.starts_with("{\""));
     let is_spmf = |line: &str| line.trim_end().ends_with(" -1 -2") && !line.contains(['\t', ',']);
     let given = |setting, is_set: bool| is_set && !reading.inherits(setting);
     let names_columns = given("case", reading.case.is_some())

@@ -1,50 +1,64 @@
 //! FASTA: a line that starts with `>` and an id, then letters, each of which is an event.
 
+use memchr::memmem::rfind;
+
+use super::LineParser;
 use crate::read::layout::{Input, Shape};
 use crate::read::part::Writer;
-use crate::read::table::Table;
-use crate::read::text::Text;
 use crate::read::{Fault, Format, ReadError};
 
-pub(super) fn read<'a>(
-    text: Text,
-    input: Input<'a>,
-    table: &mut Table<'a>,
-) -> Result<(), ReadError> {
-    let layout = input.without_columns(Shape { ids: true, ..Shape::default() })?;
-    table.begin(&layout)?;
-    let mut writer = Writer::new(&layout);
-    let mut record: Option<(u64, String)> = None;
-    text.for_each_line(|number, line| {
-        let line = line.trim();
-        if let Some(description) = line.strip_prefix('>') {
-            let id = description.split_whitespace().next().unwrap_or_default();
-            if let Some((line, id)) = record.replace((number, id.to_owned())) {
-                writer.end_case(line, &id, "");
+struct Fasta;
+
+pub(super) fn open(input: Input) -> super::Opened {
+    Ok((input.without_columns(Shape { ids: true, ..Shape::default() })?, Box::new(Fasta)))
+}
+
+impl LineParser for Fasta {
+    fn boundary(&self, lines: &[u8]) -> usize {
+        rfind(lines, b"\n>").map_or(0, |at| at + 1)
+    }
+
+    fn parse(&self, text: &str, first_line: u64, writer: &mut Writer) -> Result<(), ReadError> {
+        let mut lines = (first_line..).zip(text.lines().map(str::trim)).peekable();
+        while let Some((number, line)) = lines.next() {
+            let Some(description) = line.strip_prefix('>') else {
+                if letters(line).next().is_some() {
+                    writer.reject(number, malformed("there are letters before any line with >"))?;
+                }
+                continue;
+            };
+            let (events, mut stray) = (&mut writer.part.events, None);
+            let before = events.codes.len();
+            while let Some((number, line)) = lines.next_if(|(_, line)| !line.starts_with('>')) {
+                for letter in letters(line) {
+                    if letter.is_ascii_alphabetic() || matches!(letter, '*' | '-' | '.') {
+                        // Lower case only marks repeats.
+                        events.push(letter.to_ascii_uppercase().encode_utf8(&mut [0; 4]));
+                    } else {
+                        stray.get_or_insert((number, letter));
+                    }
+                }
             }
-            return Ok(());
-        }
-        let comment = line.find(';').unwrap_or(line.len());
-        // GenBank numbers its lines, and lower case only marks repeats.
-        for letter in line[..comment].chars().filter(|c| !(c.is_whitespace() || c.is_ascii_digit()))
-        {
-            if record.is_none() {
-                return Err(Fault::malformed(
-                    Format::Fasta,
-                    "there are letters before the first line with >",
-                ));
-            } else if !(letter.is_ascii_alphabetic() || matches!(letter, '*' | '-' | '.')) {
-                return Err(Fault::malformed(
-                    Format::Fasta,
-                    format!("{letter:?} stands for no base or amino acid"),
-                ));
+            match stray {
+                None => {
+                    writer.end_case(number, description.split_whitespace().next().unwrap_or(""), "")
+                }
+                Some((number, letter)) => {
+                    events.codes.truncate(before);
+                    let cause = format!("{letter:?} stands for no base or amino acid");
+                    writer.reject(number, malformed(cause))?;
+                }
             }
-            writer.part.events.push(letter.to_ascii_uppercase().encode_utf8(&mut [0; 4]));
         }
         Ok(())
-    })?;
-    if let Some((line, id)) = record {
-        writer.end_case(line, &id, "");
     }
-    table.append(writer.part)
+}
+
+/// A line without its comment, its spaces and the numbers that GenBank puts in.
+fn letters(line: &str) -> impl Iterator<Item = char> {
+    line.chars().take_while(|&c| c != ';').filter(|c| !(c.is_whitespace() || c.is_ascii_digit()))
+}
+
+fn malformed(cause: impl std::fmt::Display) -> Fault {
+    Fault::malformed(Format::Fasta, cause)
 }

@@ -23,6 +23,7 @@ use super::plan::{Plan, Purpose};
 use super::source::Source;
 use super::table::Table;
 use super::text::{Block, Text};
+use super::time::Evidence;
 use super::{Fault, Format, ReadError};
 
 /// A format whose text can be cut between lines and parsed in pieces.
@@ -31,6 +32,14 @@ pub(crate) trait LineParser: Send + Sync {
     fn boundary(&self, lines: &[u8]) -> usize {
         lines.len()
     }
+
+    /// How many lines at the start hold titles and the names of columns.
+    fn heading_lines(&self) -> usize {
+        0
+    }
+
+    /// Says that the text to be parsed goes on from that in which the heading was found.
+    fn expect_no_heading(&mut self) {}
 
     /// Writes the rows of some whole lines.
     fn parse(&self, text: &str, first_line: u64, writer: &mut Writer) -> Result<(), ReadError>;
@@ -53,12 +62,11 @@ pub(crate) fn read<'a>(
         Some(format) => return xlsx::read(source, input(format), table),
         None => {}
     }
-    let (mut text, format) = open_text(source, plan)?;
+    let mut text = Text::new(source, plan.encoding, false);
+    let format = detect_text(&mut text, plan)?;
     let input = input(format);
     match format {
         Format::Xes => xes::read(text, input, table),
-        Format::Fasta => fasta::read(text, input, table),
-        Format::Spmf => spmf::read(text, input, table),
         Format::Jsonl if json::is_document(&text.head()?) => {
             json::read_document(text, input, table)
         }
@@ -68,24 +76,31 @@ pub(crate) fn read<'a>(
             let blocks = text.blocks(|lines| parser.boundary(lines));
             in_order(
                 blocks,
-                |block| parse_block(&block, &layout, &*parser),
+                |block| parse_block(&block, &layout, &*parser, Evidence::default()),
                 |part| table.append(part),
             )
         }
     }
 }
 
-/// Decodes a source and finds its format.
-pub(crate) fn open_text(source: Source, plan: &Plan) -> Result<(Text, Format), ReadError> {
-    let (place, extension) = (source.place.clone(), source.extension.clone());
-    let binary = detect::binary(&source, plan).map_err(|fault| fault.at(place.clone()))?;
-    let mut text = Text::new(source, plan.encoding, plan.purpose == Purpose::Stream);
-    let format = match (&*text.head()?, binary.or(plan.reading.format)) {
+/// The text of a source that is to be read as it arrives.
+pub(crate) fn open_live(source: Source, plan: &Plan) -> Result<Text, ReadError> {
+    match detect::binary(&source, plan) {
+        Ok(None) => Ok(Text::new(source, plan.encoding, true)),
+        Ok(Some(format)) => Err(Fault::NotLines(format).at(source.place)),
+        Err(fault) => Err(fault.at(source.place)),
+    }
+}
+
+/// The format of some text.
+pub(crate) fn detect_text(text: &mut Text, plan: &Plan) -> Result<Format, ReadError> {
+    let (place, extension) = (text.place.clone(), text.extension.clone());
+    let format = match (&*text.head()?, plan.reading.format) {
         ("", _) => Err(Fault::Empty),
         (_, Some(format)) => Ok(format),
         (head, None) => detect::text(head, &extension, plan),
     };
-    Ok((text, format.map_err(|fault| fault.at(place))?))
+    format.map_err(|fault| fault.at(place))
 }
 
 /// Finds the columns of a format whose rows are lines.
@@ -95,14 +110,18 @@ pub(crate) fn open_lines<'a>(text: &mut Text, input: Input<'a>) -> Opened<'a> {
         Format::Csv => csv::open(text, input),
         Format::Jsonl => json::open(text, input),
         Format::Log => log::open(text, input),
+        Format::Spmf => spmf::open(text, input),
+        Format::Fasta => fasta::open(input),
         format => Err(Fault::NotLines(format).at(input.place)),
     }
 }
 
+/// The rows of a block. `evidence` is what is already known of their times.
 pub(crate) fn parse_block(
     block: &Block,
     layout: &Layout,
     parser: &dyn LineParser,
+    evidence: Evidence,
 ) -> Result<Part, ReadError> {
     let input = &layout.input;
     // Programs write what they please into a log, and one bad byte must not stop a stream.
@@ -111,6 +130,7 @@ pub(crate) fn parse_block(
         false => block.text(&input.place)?.into(),
     };
     let mut writer = Writer::new(layout);
+    writer.part.evidence = evidence;
     parser.parse(&text, block.first_line, &mut writer)?;
     Ok(writer.part)
 }

@@ -1,74 +1,74 @@
 //! SPMF sequence databases: `1 2 -1 3 -1 -2`, where `-1` ends an itemset and `-2` a sequence.
 //!
 //! The items of an itemset are simultaneous. `<5>` gives an itemset its time, and `@ITEM=1=apple`
-//! gives an item its name.
+//! above the first sequence gives an item its name.
 
 use foldhash::HashMap;
 use thenwhat::data::TICKS_PER_UNIT;
 
+use super::LineParser;
 use crate::read::error::excerpt;
 use crate::read::layout::{Input, Shape};
-use crate::read::part::Writer;
-use crate::read::table::Table;
+use crate::read::part::{Part, Writer};
 use crate::read::text::Text;
+use crate::read::time::TimeRules;
 use crate::read::{Fault, Format, ReadError};
 
-pub(super) fn read<'a>(
-    text: Text,
-    input: Input<'a>,
-    table: &mut Table<'a>,
-) -> Result<(), ReadError> {
+struct Spmf {
+    names: HashMap<String, String>,
+}
+
+pub(super) fn open<'a>(text: &mut Text, input: Input<'a>) -> super::Opened<'a> {
+    while !text.head()?.lines().any(is_sequence) && text.extend_head()? {}
+    let head = text.head()?;
+    let names = head.lines().filter_map(|line| line.trim().strip_prefix("@ITEM=")?.split_once('='));
+    let names = names.map(|(item, name)| (item.into(), name.into())).collect();
     let layout = input.without_columns(Shape { times: true, ..Shape::default() })?;
-    table.begin(&layout)?;
-    let mut writer = Writer::new(&layout);
-    let mut names = HashMap::default();
-    text.for_each_line(|number, line| {
-        let line = line.trim();
-        if let Some((item, name)) =
-            line.strip_prefix("@ITEM=").and_then(|rest| rest.split_once('='))
+    Ok((layout, Box::new(Spmf { names })))
+}
+
+fn is_sequence(line: &str) -> bool {
+    line.trim_start().starts_with(|first| !matches!(first, '#' | '%' | '@'))
+}
+
+impl LineParser for Spmf {
+    fn parse(&self, text: &str, first_line: u64, writer: &mut Writer) -> Result<(), ReadError> {
+        for (number, line) in (first_line..).zip(text.lines()).filter(|(_, line)| is_sequence(line))
         {
-            names.insert(item.to_owned(), name.to_owned());
-        }
-        if line.is_empty() || line.starts_with(['#', '%', '@']) {
-            return Ok(());
-        }
-        let (mut time, mut is_open) = (0, false);
-        for word in line.split_ascii_whitespace() {
-            let part = &mut writer.part;
-            is_open = word != "-2";
-            let stamp = word.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
-            let bad_word = || {
-                Fault::malformed(
-                    Format::Spmf,
-                    format!("{:?} is neither an item nor a time", excerpt(word)),
-                )
-            };
-            match (word, stamp) {
-                ("-1", _) => time = TICKS_PER_UNIT.saturating_add(time),
-                ("-2", _) => {
-                    writer.end_case(number, "", "");
-                    time = 0;
-                }
-                (_, Some(stamp)) => {
-                    time = layout
-                        .input
-                        .plan
-                        .times
-                        .count(stamp, &mut part.evidence)
-                        .ok_or_else(bad_word)?
-                }
-                _ if !word.bytes().all(|byte| byte.is_ascii_digit()) => return Err(bad_word()),
-                _ => {
-                    part.events.push(names.get(word).map_or(word, String::as_str));
-                    part.times.push(time);
+            let before = writer.part.times.len();
+            match self.write(line, &mut writer.part) {
+                Ok(()) => writer.end_case(number, "", ""),
+                Err(cause) => {
+                    writer.part.times.truncate(before);
+                    writer.part.events.codes.truncate(before);
+                    writer.reject(number, Fault::malformed(Format::Spmf, cause))?;
                 }
             }
         }
-        if is_open {
-            Err(Fault::malformed(Format::Spmf, "the line does not end with -2"))
-        } else {
-            Ok(())
+        Ok(())
+    }
+}
+
+impl Spmf {
+    fn write(&self, line: &str, part: &mut Part) -> Result<(), String> {
+        let mut words = line.split_ascii_whitespace();
+        if words.next_back() != Some("-2") {
+            return Err("the line does not end with -2".into());
         }
-    })?;
-    table.append(writer.part)
+        let mut time = 0;
+        for word in words {
+            if word == "-1" {
+                time = TICKS_PER_UNIT.saturating_add(time);
+            } else if word.bytes().all(|byte| byte.is_ascii_digit()) {
+                part.events.push(self.names.get(word).map_or(word, String::as_str));
+                part.times.push(time);
+            } else {
+                let stamp = word.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
+                time = stamp
+                    .and_then(|stamp| TimeRules::count(stamp, &mut part.evidence))
+                    .ok_or_else(|| format!("{:?} is neither an item nor a time", excerpt(word)))?;
+            }
+        }
+        Ok(())
+    }
 }

@@ -3,8 +3,8 @@
 use thenwhat::data::{Clock, TICKS_PER_UNIT, Time};
 
 use super::{DAY, NO_TIME, Order, TimeRules, midnight};
-use crate::read::Fault;
 use crate::read::error::excerpt;
+use crate::read::{Fault, Note};
 
 /// Numbers from here on are seconds since 1970: this is in 1979.
 const EPOCH_SECONDS: Time = 300_000_000 * TICKS_PER_UNIT;
@@ -64,7 +64,7 @@ pub(crate) struct Settled {
     pub clock: Clock,
     /// The `time_format` that was inferred, if another file may need it.
     pub format: Option<&'static str>,
-    pub lacks_dates: bool,
+    pub note: Option<Note>,
 }
 
 impl Evidence {
@@ -73,6 +73,11 @@ impl Evidence {
         if !self.kinds.iter().any(|(known, _)| *known == kind) {
             self.kinds.push((kind, (index, excerpt(text))));
         }
+    }
+
+    #[inline]
+    pub(super) fn has_other_than(&self, kind: Kind) -> bool {
+        self.kinds.iter().any(|(known, _)| *known != kind)
     }
 
     /// Takes in a date's ticks in each order that fits it. The first of them was kept.
@@ -154,7 +159,10 @@ impl Evidence {
             Some(Kind::Number) => clock = Clock::Number,
             _ => {}
         }
-        Ok(Settled { clock, format, lacks_dates: kind == Some(Kind::TimeOfDay) })
+        let open_date = self.ambiguous.take().filter(|_| order.is_none());
+        let note = open_date.map(|(_, date)| Note::OneDay(date));
+        let note = note.or((kind == Some(Kind::TimeOfDay)).then_some(Note::TimesOfDay));
+        Ok(Settled { clock, format, note })
     }
 
     /// The one order that fits every date, if any date needs one.
@@ -181,9 +189,8 @@ impl Evidence {
         }
         let likely = rules.likely_order.filter(|&order| self.against[order as usize].is_none());
         // If all dates are of one day, its name changes neither their order nor their distances.
-        let is_one_day = !rules.is_live
-            && self.shifts.len() == count
-            && self.shifts.windows(2).all(|pair| pair[0].1 == pair[1].1);
+        let is_one_day =
+            self.shifts.len() == count && self.shifts.windows(2).all(|pair| pair[0].1 == pair[1].1);
         match (&fitting[..], &self.ambiguous, &self.against) {
             ([], _, [Some((one, first)), Some((other, second)), _]) => {
                 let kinds = [

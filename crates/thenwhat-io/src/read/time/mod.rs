@@ -9,6 +9,8 @@ mod evidence;
 pub(crate) use calendar::is_calendar_word;
 pub(crate) use evidence::Evidence;
 
+use std::fmt;
+
 use jiff::civil;
 use jiff::fmt::strtime;
 use jiff::tz::{AmbiguousOffset, TimeZone};
@@ -106,6 +108,9 @@ impl TimeRules {
                 .spelled(spelling, text)
                 .or_else(|| self.yields.then(|| self.any(text, index, evidence))?),
         }?;
+        if self.is_live && evidence.has_other_than(kind) {
+            return None;
+        }
         evidence.saw(kind, text, index);
         (ticks != NO_TIME).then_some(ticks)
     }
@@ -125,10 +130,8 @@ impl TimeRules {
     }
 
     /// The ticks of a time that its format says is a plain number.
-    pub fn count(&self, text: &str, evidence: &mut Evidence) -> Option<Time> {
-        let (ticks, kind) = self.spelled(&Spelling::Number, text)?;
-        evidence.saw(kind, text, 0);
-        Some(ticks)
+    pub fn count(text: &str, evidence: &mut Evidence) -> Option<Time> {
+        scaled(decimal(text)?, TICKS_PER_UNIT).inspect(|_| evidence.saw(Kind::Count, text, 0))
     }
 
     /// How many bytes at the start of a log's line are a date with a time.
@@ -176,8 +179,13 @@ impl TimeRules {
                     allowed[order as usize]
                         .then(|| self.on_date(order.arrange(numbers), written))?
                 });
+                let kept = readings.into_iter().flatten().next();
+                if self.is_live {
+                    return kept
+                        .filter(|kept| readings.iter().flatten().all(|other| other == kept));
+                }
                 evidence.saw_open_date(readings.map(|reading| Some(reading?.0)), text, index);
-                readings.into_iter().flatten().next()
+                kept
             }
         }
     }
@@ -270,9 +278,20 @@ impl TimeRules {
 
 /// A time as people write it: in UTC on a calendar, and else as a number.
 pub fn show_time(time: Time, clock: Clock) -> String {
-    match (clock, jiff::Timestamp::from_nanosecond(time.into())) {
-        (Clock::Calendar, Ok(instant)) => instant.to_string(),
-        _ => format!("{}{}", if time < 0 { "-" } else { "" }, Span::Plain(time.saturating_abs())),
+    Shown(time, clock).to_string()
+}
+
+/// What [`show_time`] gives, for writing straight to a stream.
+pub(crate) struct Shown(pub Time, pub Clock);
+
+impl fmt::Display for Shown {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let &Self(time, clock) = self;
+        match (clock, jiff::Timestamp::from_nanosecond(time.into())) {
+            (Clock::Calendar, Ok(instant)) => instant.fmt(f),
+            _ if time < 0 => write!(f, "-{}", Span::Plain(time.saturating_abs())),
+            _ => Span::Plain(time).fmt(f),
+        }
     }
 }
 
