@@ -48,11 +48,7 @@ impl TimeLimit {
     ///
     /// A second Ctrl-C ends the process at once. The bar goes when the budget is dropped.
     pub fn start(&self) -> Result<Budget> {
-        let interrupted = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register_conditional_default(signal, interrupted.clone())?;
-            signal_hook::flag::register(signal, interrupted.clone())?;
-        }
+        let interrupted = interruption()?;
         let style = ProgressStyle::with_template("{msg} {bar:30} {percent:>3}% {elapsed}")?;
         let bar =
             ProgressBar::new(BAR_STEPS).with_style(style).with_finish(ProgressFinish::AndClear);
@@ -69,6 +65,16 @@ impl TimeLimit {
             None => budget,
         })
     }
+}
+
+/// A flag that Ctrl-C or a request to terminate sets. A second one ends the process at once.
+pub fn interruption() -> Result<Arc<AtomicBool>> {
+    let interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, interrupted.clone())?;
+        signal_hook::flag::register(signal, interrupted.clone())?;
+    }
+    Ok(interrupted)
 }
 
 /// A length of real time. A bare number is seconds.

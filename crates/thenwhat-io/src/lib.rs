@@ -3,6 +3,7 @@
 pub mod bases_file;
 pub mod cases_file;
 pub mod command;
+pub mod export;
 pub mod model_file;
 pub mod output;
 pub mod plain_text;

@@ -4,8 +4,9 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use thenwhat::data::{Clock, Span, TICKS_PER_UNIT, Times};
-use thenwhat::pattern::{Absence, Link};
-use thenwhat::{Dataset, Pattern};
+use thenwhat::model::{Form, Rule, RuleList, Scorecard, Term};
+use thenwhat::pattern::{Absence, Link, Literal};
+use thenwhat::{Condition, Dataset, Label, Model, Pattern};
 
 pub type Random = ChaCha8Rng;
 
@@ -76,4 +77,24 @@ pub fn pattern(
     pattern.position = random.random_bool(0.1).then(|| random.random_range(1..4));
     (pattern.window, pattern.max_gap) = (maybe_span(random), maybe_span(random));
     pattern
+}
+
+/// A list of up to `size` rules, or now and then a scorecard, over three labels.
+pub fn model(random: &mut Random, size: usize, symbols: usize) -> Model {
+    let pattern = |random: &mut Random| pattern(random, |random| name(random, symbols));
+    let points = |random: &mut Random| Vec::from_iter((0..3).map(|_| random.random_range(-3..4)));
+    let label = |random: &mut Random| Label(random.random_range(0..3));
+    let size = 0..random.random_range(0..=size);
+    let form = if random.random_bool(0.2) {
+        let terms = size.map(|_| Term { pattern: pattern(random), points: points(random) });
+        Form::Scorecard(Scorecard { terms: terms.collect(), base: points(random) })
+    } else {
+        let rules = size.map(|_| {
+            let literals = (0..random.random_range(1..=2))
+                .map(|_| Literal { pattern: pattern(random), present: random.random_bool(0.85) });
+            Rule { condition: Condition { literals: literals.collect() }, label: label(random) }
+        });
+        Form::Rules(RuleList::new(rules.collect(), label(random)))
+    };
+    Model { labels: ["x", "y", "z"].map(String::from).into(), form }
 }
