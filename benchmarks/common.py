@@ -80,3 +80,12 @@ def planted(arguments: str, folder: Path) -> Path:
         with path.open("wb") as out:
             subprocess.run(command, stdout=out, stderr=subprocess.DEVNULL, check=True)
     return path
+
+
+def simulated_log(order: str, cases: int, length: int, folder: Path, suffix: str = "csv") -> Path:
+    """A table of simulated events, as simulated_logs.py writes it."""
+    path = folder / f"{order}-{cases}-{length}.{suffix}"
+    if not path.exists():
+        script = Path(__file__).with_name("simulated_logs.py")
+        measure(sys.executable, script, order, cases, length, path)
+    return path
