@@ -14,17 +14,9 @@ use clap::Parser;
 /// The exit status for bad input or usage.
 const FAILURE: u8 = 2;
 
-/// Which events, in which order, lead to this outcome?
-#[derive(Parser)]
-#[command(name = "thenwhat", bin_name = "thenwhat", version, max_term_width = 100)]
-struct Cli {
-    #[command(subcommand)]
-    command: commands::Command,
-}
-
 /// Runs a command line, program name first, and returns the exit status.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(args) {
+    let cli = match commands::Cli::try_parse_from(args) {
         Ok(cli) => cli,
         Err(usage) => {
             let _ = usage.print();

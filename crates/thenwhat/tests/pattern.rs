@@ -201,3 +201,31 @@ fn the_notation_is_forgiving_and_its_errors_point_at_the_cause() {
         assert!(bad.parse::<Condition<String>>().is_err(), "{bad}");
     }
 }
+
+#[test]
+fn a_set_of_patterns_agrees_with_the_reference_matcher() {
+    for seed in 0..40 {
+        let mut random = simulated::seeded(seed);
+        let mut data =
+            simulated::cases(&mut random, 30, 3, 0..=if seed % 4 == 0 { 300 } else { 12 });
+        if seed % 3 > 0 {
+            simulated::add_times(&mut random, &mut data, 2, seed % 3 == 1);
+        }
+        let mut patterns: Vec<_> = (0..200)
+            .map(|_| simulated::pattern(&mut random, |random| simulated::name(random, 4)))
+            .collect();
+        let lengths = [0, 62, 63, 64, 70];
+        patterns
+            .extend(lengths.map(|steps| Pattern::gapped(simulated::word(&mut random, 3, steps))));
+        patterns.push("e0 at 200 > e1".parse().unwrap());
+        let patterns: Vec<_> =
+            patterns.iter().map(|pattern| pattern.bind(&data).unwrap()).collect();
+        let set = thenwhat::pattern::PatternSet::new(&patterns);
+        for case in data.sequences() {
+            let mut found = Vec::new();
+            set.for_each_in(case, |index| found.push(index));
+            let expected = (0..patterns.len()).filter(|&index| patterns[index].occurs_in(case));
+            assert_eq!(found, Vec::from_iter(expected), "seed {seed}");
+        }
+    }
+}

@@ -122,7 +122,9 @@ impl Study {
 /// Whether the order in a rule matters, unless it has none or no case put it to the test.
 pub fn order_remark(evidence: &Evidence) -> Option<String> {
     let order = evidence.order.as_ref().filter(|_| evidence.support > 0)?;
-    let any_order = order.any_order_precision.map_or("-".into(), percent);
+    let Some(any_order) = order.any_order_precision.map(percent) else {
+        return order.matters.then(|| "order and timing matter".into());
+    };
     Some(match &order.any_order {
         _ if order.matters => format!("order matters: in any order, {any_order} right"),
         Some(simpler) => {

@@ -163,6 +163,22 @@ impl Draft {
         Self { rules, otherwise }
     }
 
+    /// Turns "fine if not a and not b, otherwise bad" into "bad if a, bad if b, otherwise fine",
+    /// where bad is the rarer label. Each way to it then has its own figures, at no cost in size.
+    pub fn turn_to_rarer_label(&mut self, training: &Training) {
+        let cases = |label| training.with_label(label).count_ones(..);
+        let reads_better_turned = |last: &mut DraftRule| {
+            let absences = last.tests.iter().filter(|test| !test.present).count();
+            cases(self.otherwise) < cases(last.label) && 2 * absences >= last.tests.len()
+        };
+        let Some(last) = self.rules.pop_if(reads_better_turned) else { return };
+        let label = std::mem::replace(&mut self.otherwise, last.label);
+        self.rules.extend(last.tests.into_iter().map(|Test { feature, present }| DraftRule {
+            tests: vec![Test { feature, present: !present }],
+            label,
+        }));
+    }
+
     /// The cases of `among` that each rule decides, and last those that none does.
     fn decided(&self, first_rule: usize, mut among: CaseSet) -> Vec<(Label, CaseSet)> {
         let mut parts = Vec::new();

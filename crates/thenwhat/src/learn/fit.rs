@@ -1,6 +1,6 @@
 //! Fits a model to given cases: samples them if they are many, and weighs the labels.
 
-use super::proposer::{Contrast, Limits, Proposer};
+use super::proposer::{Limits, Proposer};
 use super::rules::RuleLearner;
 use super::training::{Training, heaviest};
 use super::{FormKind, Learner, scorecard, split};
@@ -79,18 +79,18 @@ impl<'a> Fit<'a> {
 
     pub fn model(&self, budget: &Budget) -> Form {
         let proposer = Proposer { training: &self.training, limits: self.learner.limits };
-        match self.learner.form {
-            FormKind::Rules => Form::Rules(
-                RuleLearner { proposer, weightings: &self.weightings, budget }
-                    .learn(self.learner.seed),
-            ),
-            FormKind::Scorecard => Form::Scorecard(scorecard::learn(
-                &self.training,
-                self.timed_patterns(proposer),
-                &self.weightings[0],
-                budget,
-            )),
+        let rules = || {
+            let learner = RuleLearner { proposer, weightings: &self.weightings, budget };
+            Form::Rules(learner.learn(self.learner.seed))
+        };
+        if self.learner.form == FormKind::Rules {
+            return rules();
         }
+        // The scorecard's own search is blind to time, so it starts from the patterns of rules.
+        let is_timed = self.training.data.times.is_some() && proposer.limits != Limits::None;
+        let seeds = is_timed.then(rules);
+        let seeds = seeds.iter().flat_map(Form::patterns).cloned().collect();
+        Form::Scorecard(scorecard::learn(&self.training, seeds, &self.weightings[0], budget))
     }
 
     pub fn commonest_label(&self) -> Label {
@@ -116,22 +116,5 @@ impl<'a> Fit<'a> {
             best * all.len() as f64 * libm::exp2(feature.bits)
         };
         form.patterns().into_iter().take(WITNESSES).map(of_pattern).fold(1.0, f64::min)
-    }
-
-    /// The windows and deadlines that beat every untimed pattern at telling some label from the rest.
-    fn timed_patterns(&self, proposer: Proposer) -> Vec<Pattern> {
-        let training = &self.training;
-        if training.data.times.is_none() || proposer.limits == Limits::None {
-            return Vec::new();
-        }
-        let labels = if training.label_count() == 2 { 1 } else { training.label_count() as u32 };
-        let proposed = (0..labels).flat_map(|label| {
-            let own = training.with_label(Label(label));
-            proposer.propose(
-                &Contrast { sides: [own.clone(), own ^ &training.all()], ratio: 1.0 },
-                true,
-            )
-        });
-        proposed.filter(|pattern| pattern.spans().next().is_some()).collect()
     }
 }

@@ -89,7 +89,10 @@ impl Proposer<'_> {
         let found =
             Beam { training: self.training, signal: &signal, width: 3, patience: 1, price: PRICE }
                 .polish(pattern);
-        self.shortlist(contrast, found, vec![Shape::of(pattern)], false)
+        let shape = Shape::of(pattern);
+        let may_wait = pattern.window.is_some() && self.limits == Limits::WindowsAndDeadlines;
+        let shapes = shape.as_deadline().filter(|_| may_wait).into_iter().chain([shape]);
+        self.shortlist(contrast, found, shapes.collect(), false)
     }
 
     fn signal(&self, contrast: &Contrast) -> Signal {

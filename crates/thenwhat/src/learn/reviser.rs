@@ -40,6 +40,7 @@ impl Reviser<'_> {
     pub fn revised(&self, mut draft: Draft) -> Draft {
         for round in 0..REVISIONS {
             self.budget.report("revising rules", round as f64 / REVISIONS as f64);
+            draft.turn_to_rarer_label(self.proposer.training);
             let cost = draft.cost(self.costs);
             self.edit_each(&mut draft, |stakes, rule| self.rewritten(stakes, rule));
             self.prune(&mut draft);

@@ -55,23 +55,27 @@ struct Regression<'a> {
     penalty: f64,
 }
 
-/// `timed` are patterns with limits on time to start from. `weights` tilt the choice of label.
+/// `seeds` are patterns to start from. `weights` tilt the choice of label.
 pub(super) fn learn(
     training: &Training,
-    timed: Vec<Pattern>,
+    mut seeds: Vec<Pattern>,
     weights: &[f64],
     budget: &Budget,
 ) -> Scorecard {
-    let separate = (!timed.is_empty()).then(|| Variants::separate(&training.cases));
+    seeds.sort();
+    seeds.dedup();
+    // Cases with the same events may differ in their times.
+    let is_timed = seeds.iter().any(|pattern| pattern.spans().next().is_some());
+    let separate = is_timed.then(|| Variants::separate(&training.cases));
     let mut fit = Regression::new(training, separate.as_ref().unwrap_or(&training.variants));
     let mut base = fit.column(Pattern::gapped([]), false);
     for _ in 0..8 {
         fit.step(&mut base, BASE_PENALTY);
     }
     let mut terms: Vec<Column> = Vec::new();
+    let mut known = HashSet::from_iter(seeds.iter().cloned());
     let mut candidates: Vec<Column> =
-        timed.into_iter().map(|pattern| fit.rarer_side(pattern)).collect();
-    let mut known = HashSet::default();
+        seeds.into_iter().map(|pattern| fit.rarer_side(pattern)).collect();
     let searched = if fit.labels == 2 { 1 } else { fit.labels };
     let (mut round, mut idle_rounds) = (0, 0);
     while terms.len() < MAX_TERMS && idle_rounds < searched && !budget.is_spent() {

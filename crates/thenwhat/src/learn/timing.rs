@@ -34,6 +34,12 @@ impl Shape {
         }
     }
 
+    /// The deadline that is missed where this window is: `a > no b` for `a > b`.
+    pub fn as_deadline(&self) -> Option<Self> {
+        let (&last, steps) = self.steps.split_last().filter(|_| self.awaited.is_none())?;
+        Some(Self { steps: steps.to_vec(), awaited: Some(last) })
+    }
+
     /// The shortest time in which the steps occur. `starts` is scratch space.
     fn tightest_window(&self, sequence: Sequence, starts: &mut Vec<Option<Time>>) -> Option<i64> {
         starts.clear();
