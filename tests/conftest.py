@@ -10,6 +10,10 @@ import pytest
 ROOT = Path(__file__).parent.parent
 
 
+def pytest_addoption(parser):
+    parser.addoption("--spark", action="store_true", help="run the tests on Spark too")
+
+
 class Command:
     """The built `thenwhat` command."""
 
@@ -31,7 +35,7 @@ class Command:
 
 @pytest.fixture(scope="session")
 def cli():
-    return Command(os.environ.get("THENWHAT", ROOT / "target/release/thenwhat"))
+    return Command(os.environ.get("THENWHAT", ROOT / "target/debug/thenwhat"))
 
 
 @pytest.fixture(scope="session")
@@ -41,3 +45,17 @@ def shared():
     if not folder.is_dir():
         pytest.skip("../shared is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def orders():
+    """The simulated event table that the repository ships."""
+    return ROOT / "examples/orders.csv"
+
+
+@pytest.fixture(scope="session")
+def orders_model(cli, orders, tmp_path_factory):
+    """The file of the rules that are learnt from it."""
+    path = tmp_path_factory.mktemp("orders") / "model.json"
+    cli.run("learn", orders, "--out", path)
+    return path

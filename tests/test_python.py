@@ -1,0 +1,148 @@
+"""The Python package against the command."""
+
+import csv
+import io
+import itertools
+import multiprocessing
+import os
+import pickle
+import random
+import signal
+import subprocess
+import sys
+import threading
+from datetime import timedelta
+
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.csv
+import pytest
+
+import thenwhat
+
+COLUMNS = {"case": "case_id", "event": "event", "time": "time", "label": "outcome"}
+CASES = [["a", "b"], ["b", "a"]] * 30
+LABELS = [1, 0] * 30
+READERS = {
+    "pandas": lambda path: pd.read_csv(path, parse_dates=["time"]),
+    "pandas text": lambda path: pd.read_csv(path, dtype=str),
+    "pandas categories": lambda path: pd.read_csv(path, dtype={"event": "category"}),
+    "polars": lambda path: pl.read_csv(path, try_parse_dates=True),
+    "arrow": pyarrow.csv.read_csv,
+}
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_every_kind_of_table_gives_the_rules_of_the_command(cli, orders, orders_model, reader):
+    frame = READERS[reader](orders)
+    model = thenwhat.learn(frame, **COLUMNS)
+    assert model.patterns == thenwhat.load(orders_model).patterns
+    predicted = model.predict(frame)
+    assert type(predicted) is type(frame)
+    expected = csv.DictReader(io.StringIO(cli.run("predict", orders_model, orders).stdout))
+    rows = pa.table(predicted).to_pylist()
+    assert [{name: str(cell) for name, cell in row.items()} for row in rows] == list(expected)
+
+
+def test_a_model_pickles_draws_itself_and_opens_in_the_command(cli, orders, tmp_path):
+    model = pickle.loads(pickle.dumps(thenwhat.learn(orders)))
+    assert repr(model) == cli.run("learn", orders).stdout.rstrip()
+    assert "change_address" in model._repr_html_()
+    model.save(tmp_path / "model.json")
+    assert cli.json("eval", tmp_path / "model.json", orders) == vars(model.evaluate(orders))
+
+
+def test_labels_and_ids_come_back_in_their_own_type():
+    assert thenwhat.learn(CASES, LABELS).predict([["a", "b"], ["b", "a"]]) == [1, 0]
+    rows = [(n, e, bool(y)) for n, (c, y) in enumerate(zip(CASES, LABELS, strict=True)) for e in c]
+    frame = pd.DataFrame(rows, columns=["id", "step", "won"])
+    predicted = thenwhat.learn(frame, case="id", event="step", label="won").predict(frame)
+    assert predicted.head(2).to_dict("list") == {"case": [0, 1], "prediction": [True, False]}
+
+
+def test_labels_beside_a_table_are_matched_by_id():
+    frame = pd.DataFrame([(n, e) for n, c in enumerate(CASES) for e in c], columns=["id", "step"])
+    labels = pd.Series(LABELS).sample(frac=1, random_state=0)
+    assert thenwhat.top(frame, labels, target=1, case="id", event="step")[0].score == 1
+
+
+@pytest.mark.parametrize("cases", [["a x b", "b x a"], ["axb", "bxa"]])
+def test_strings_are_words_or_letters(cases):
+    assert thenwhat.top(cases, ["yes", "no"], target="yes")[0].steps == ["a", "b"]
+
+
+def test_top_agrees_with_scoring_every_pattern():
+    rng = random.Random(0)
+    cases = [rng.choices("abcd", k=rng.randint(0, 9)) for _ in range(80)]
+    labels = rng.choices([True, False], k=80)
+
+    def share(steps, label):
+        own = [iter(case) for case, it in zip(cases, labels, strict=True) if it == label]
+        return sum(all(step in rest for step in steps) for rest in own) / len(own)
+
+    patterns = [steps for n in (1, 2, 3) for steps in itertools.product("abcd", repeat=n)]
+    scores = sorted((share(steps, True) - share(steps, False) for steps in patterns), reverse=True)
+    best = thenwhat.top(cases, labels, target=True, k=5, max_length=3, redundant=True)
+    assert best.proved
+    assert list(best.to_frame()["score"]) == pytest.approx(scores[:5])
+
+
+def test_count_takes_text_a_list_and_a_timedelta(cli, orders):
+    expected = cli.json("count", orders, "--pattern", "pay > ship", "--within", "1d")["matched"]
+    assert thenwhat.count(orders, "pay > ship within 1d").matched == expected
+    assert thenwhat.count(orders, ["pay", "ship"], within=timedelta(days=1)).matched == expected
+    assert thenwhat.count(CASES[:4], "b > a", ids=True).ids == [1, 3]
+
+
+def test_explain_and_report(cli, orders, orders_model, tmp_path):
+    model = thenwhat.load(orders_model)
+    assert model.explain(orders, 7).details == cli.json("explain", orders_model, orders, "--id", 7)
+    model.report(tmp_path / "page.html", orders)
+    assert "change_address" in (tmp_path / "page.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("error", "words", "call"),
+    [
+        (thenwhat.PatternError, "character 4", lambda: thenwhat.count(CASES, "a >")),
+        (thenwhat.DataError, "2 labels for 60 cases", lambda: thenwhat.learn(CASES, [0, 1])),
+        (thenwhat.DataError, "no label", lambda: thenwhat.learn(CASES, [None, 1] * 30)),
+        (thenwhat.DataError, "'?7", lambda: thenwhat.top(CASES, LABELS, target=7)),
+        (thenwhat.ModelError, "not a thenwhat model", lambda: thenwhat.Model.from_json("{}")),
+        (FileNotFoundError, "absent.csv", lambda: thenwhat.learn("absent.csv")),
+        (TypeError, "lable", lambda: thenwhat.learn(CASES, LABELS, lable="y")),
+        (TypeError, "not a list of events", lambda: thenwhat.learn([1, 2], [0, 1])),
+    ],
+)
+def test_errors_are_specific(error, words, call):
+    with pytest.raises(error, match=words):
+        call()
+
+
+def test_ctrl_c_stops_a_search_while_other_threads_run():
+    rng = random.Random(0)
+    cases = [rng.choices("abcdefghijklmnop", k=60) for _ in range(1000)]
+    threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        thenwhat.top(cases, rng.choices("xy", k=1000), target="x", max_length=30)
+
+
+def best_steps(_):
+    return thenwhat.top(CASES, LABELS, target=1)[0].steps
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_it_works_after_a_fork():
+    expected = best_steps(None)
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert pool.map_async(best_steps, range(4)).get(60) == [expected] * 4
+
+
+def test_the_package_is_the_command_too(cli, orders):
+    words = [sys.executable, "-m", "thenwhat", "learn", orders]
+    assert subprocess.check_output(words, text=True) == cli.run("learn", orders).stdout
+
+
+def test_the_stubs_agree_with_the_native_module():
+    subprocess.run([sys.executable, "-m", "mypy.stubtest", "thenwhat._native"], check=True)
