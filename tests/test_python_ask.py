@@ -56,7 +56,7 @@ def test_the_test_may_spoil_its_list():
 
 
 def test_all_causes_are_found_and_equal_ones_count_once():
-    steps = "x close open read x open close read".split()
+    steps = ["x", "close", "open", "read", "x", "open", "close", "read"]
     shrunk = thenwhat.shrink(steps, black_box, all=True)
     assert (shrunk, shrunk.causes, shrunk.complete) == (BASES[0], BASES, True)
 

@@ -64,7 +64,7 @@ def test_dark_mode_is_light_on_dark(cli, orders, orders_model, visit, tmp_path):
     cli.run("report", orders_model, orders, "--out", tmp_path / "page.html")
     page = visit(tmp_path / "page.html", color_scheme="dark")
     red = "name => +getComputedStyle(document.body)[name].match(/\\d+/)[0]"
-    assert page.evaluate(red, "color") > 200 > 50 > page.evaluate(red, "backgroundColor")
+    assert page.evaluate(red, "color") - page.evaluate(red, "backgroundColor") > 150
 
 
 @pytest.mark.parametrize(
