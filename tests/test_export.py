@@ -246,7 +246,7 @@ def test_names_stay_text_in_the_drawing(cli, save):
     model = save(rules([" > ".join(map(name, names))]))
     svg = ElementTree.fromstring(drawn(cli.run("export", model, "--to", "dot").stdout, "svg"))
     texts = {node.text for node in svg.iter("{http://www.w3.org/2000/svg}text")}
-    assert texts == {"no", "yes", "back\\", "\\N", "&amp;", '"<b>"', '"a\\"b"', '"\\u{1b}[31m"'}
+    assert texts == {"no", "yes", "back\\", "\\N", "&amp;", "<b>", 'a"b', '"\\u{1b}[31m"'}
 
 
 SCORECARD = {"labels": ["no", "yes"], "form": "scorecard", "base": [0, 0], "terms": []}

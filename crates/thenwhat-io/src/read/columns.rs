@@ -84,6 +84,12 @@ fn is_same(one: &str, other: &str) -> bool {
     composed(one.trim()).to_lowercase() == composed(other.trim()).to_lowercase()
 }
 
+/// Whether a time is one of day, as `09:00` and `090000` are and seconds since 1970 are not.
+fn lacks_date(time: &str) -> bool {
+    let digits = time.bytes().take_while(u8::is_ascii_digit).count();
+    digits <= 6 && time.len() <= 18 && !time.contains(['-', '/'])
+}
+
 /// Every column that the settings name.
 pub(crate) fn named(reading: &Reading) -> impl Iterator<Item = &String> {
     let Reading { case, event, message, sequence, time, label, group, .. } = reading;
@@ -164,10 +170,7 @@ impl Header {
         let found = usual.filter_map(find).next();
         match (found, find(&"date")) {
             (Some(time), Some(date))
-                if names[time] == "time"
-                    && self
-                        .values(time)
-                        .all(|value| value.len() <= 18 && !value.contains(['-', '/'])) =>
+                if names[time] == "time" && self.values(time).all(lacks_date) =>
             {
                 vec![date, time]
             }

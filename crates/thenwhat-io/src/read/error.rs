@@ -106,6 +106,8 @@ pub enum Fault {
     Unsupported(&'static str),
     #[error("not valid {format}: {cause}")]
     Malformed { format: Format, cause: String },
+    #[error("not valid JSON: {0}")]
+    NotJson(serde_json::Error),
     #[error("{0} cannot be read line by line as it arrives")]
     NotLines(Format),
     #[error("it is neither text nor of a known format")]
@@ -154,6 +156,8 @@ pub enum Fault {
     OpenQuote,
     #[error("expected a label, one tab, and events with spaces between them")]
     NotASequenceLine,
+    #[error("{0:?} is not a whole list in brackets, as the other cells of its column are")]
+    NotAList(String),
     #[error("the row has {events} events, but {times} times")]
     UnevenLists { events: usize, times: usize },
     #[error("{value:?} in column {column:?} is not a time between the years 1678 and 2261")]
@@ -264,7 +268,7 @@ impl Fault {
             Self::Ragged { .. } => {
                 format!("a cell that holds the separator needs quotes; {or_skip}")
             }
-            Self::OpenQuote | Self::UnevenLists { .. } => or_skip,
+            Self::OpenQuote | Self::NotAList(_) | Self::UnevenLists { .. } => or_skip,
             Self::NoTime(_) => {
                 format!("{or_skip}; {} goes by the order of the rows instead", set("time", ""))
             }

@@ -4,7 +4,7 @@ use thenwhat::data::{Clock, Span};
 use thenwhat::monitor::Breaks;
 
 use super::columns::Header;
-use super::lists::ListStyle;
+use super::lists::{self, ListStyle};
 use super::plan::{Plan, Purpose};
 use super::{Fault, Format, Place, ReadError, Reading, Ties};
 
@@ -27,6 +27,8 @@ pub(crate) struct Layout<'a> {
     pub event: Vec<usize>,
     pub message: Option<usize>,
     pub sequence: Option<(usize, ListStyle)>,
+    /// Whether that column's lists are in brackets, so that a cell without them is at fault.
+    pub needs_brackets: bool,
     pub time: Vec<usize>,
     pub label: Option<usize>,
     pub group: Option<usize>,
@@ -107,6 +109,7 @@ impl<'a> Layout<'a> {
             event: Vec::new(),
             message: None,
             sequence: None,
+            needs_brackets: false,
             time: Vec::new(),
             label: None,
             group: None,
@@ -244,6 +247,8 @@ impl Chooser<'_> {
         let [event, message, sequence] = sources;
         layout.sequence =
             sequence.first().map(|&column| (column, ListStyle::of(header.values(column))));
+        layout.needs_brackets =
+            sequence.first().is_some_and(|&column| lists::are_bracketed(header.values(column)));
         if layout.sequence.is_none() {
             (layout.event, layout.message) = (event, message.first().copied());
         }
@@ -318,7 +323,12 @@ impl Chooser<'_> {
                 ("label", layout.label.into_iter().collect()),
             ];
             let mut likely = header.suggest(&known);
-            likely.extend(self.guessed.iter().filter(|(name, _)| *name == "label").cloned());
+            // A command that lacks the very column in question is not worth suggesting.
+            if !likely.iter().any(|&(name, _)| name == setting || name == "sequence") {
+                likely.clear();
+            }
+            let label = self.guessed.iter().find(|(name, _)| *name == "label");
+            likely.extend(label.filter(|_| !likely.is_empty()).cloned());
             return Err(Fault::ColumnNeeded { setting, columns: layout.names, likely });
         }
 
@@ -374,8 +384,9 @@ impl Chooser<'_> {
             .collect();
         layout.case = Some(case);
         layout.label = match (label, &others[..]) {
+            (Some(label), _) if label != case => Some(label),
             (_, []) => None,
-            (Some(label), _) | (None, &[label]) => Some(label),
+            (None, &[label]) => Some(label),
             _ => {
                 return Err(Fault::ColumnNeeded {
                     setting: "label",

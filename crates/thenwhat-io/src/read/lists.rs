@@ -21,7 +21,7 @@ impl ListStyle {
         let is_used = |separator: &&str| {
             cells.iter().flat_map(outside_quotes).any(|part| part.contains(separator))
         };
-        let is_bracketed = cells.iter().any(|cell| inside_brackets(cell).is_some());
+        let is_bracketed = are_bracketed(cells.iter().copied());
         let are_letters =
             cells.iter().all(|cell| cell.bytes().all(|byte| byte.is_ascii_alphabetic()));
         match SEPARATORS
@@ -64,8 +64,13 @@ impl ListStyle {
     }
 }
 
+/// Whether most of `cells` are lists in brackets.
+pub(crate) fn are_bracketed<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
+    cells.map(|cell| if inside_brackets(cell).is_some() { 1 } else { -1 }).sum::<i64>() > 0
+}
+
 /// The inside of a list as Python, JSON or PostgreSQL writes it.
-fn inside_brackets(cell: &str) -> Option<&str> {
+pub(crate) fn inside_brackets(cell: &str) -> Option<&str> {
     [('[', ']'), ('{', '}'), ('(', ')')]
         .iter()
         .find_map(|&(open, close)| cell.strip_prefix(open)?.strip_suffix(close))

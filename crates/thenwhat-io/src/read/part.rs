@@ -8,7 +8,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::error::excerpt;
 use super::layout::Layout;
-use super::lists::ListStyle;
+use super::lists::{ListStyle, inside_brackets};
 use super::place::Lines;
 use super::plan::Purpose;
 use super::time::{Evidence, NO_TIME, TimeRules};
@@ -305,6 +305,11 @@ impl<'a> Writer<'a> {
         let items = |column, style: ListStyle| {
             row.list(column).unwrap_or_else(|| style.split(row.text(column)))
         };
+        // A spreadsheet cuts a long cell short, and may add a row of totals.
+        let text = row.text(column);
+        if layout.needs_brackets && !text.is_empty() && inside_brackets(text).is_none() {
+            return Err(Fault::NotAList(excerpt(text)));
+        }
         let events = items(column, style);
         if let Some(&column) = layout.time.first() {
             let times =

@@ -40,6 +40,10 @@ pub const FASTA: &str = ">p1 a peptide\nGLf\n; note\n 4 DI*\n\n>p2\n>p1\nK\n";
 fn sequence_lines_have_a_label_and_events_or_only_events() {
     let loaded = read("a.tsv", "yes\ta  b\r\n\nno\t\nno\nnot sure\ta-long-name é\n", json!({}));
     assert_eq!(cases(&loaded), ["1=yes: a b", "2=no: ", "3=no: ", "4=not sure: a-long-name é"]);
+    let quoted = read("a.tsv", "\"yes\"\t\"a\u{a0}5\"\" b\"\n0\t\"\"\n", json!({}));
+    assert_eq!(cases(&quoted), ["1=yes: a 5\" b", "2=0: "]);
+    let prose = read("a.tsv", "yes\t\" a \"\nno\tb\n", json!({}));
+    assert_eq!(cases(&prose), ["1=yes: \" a \"", "2=no: b"]);
     assert_eq!(cases(&read("a.txt", "a b\n\nc\n", json!({}))), ["1: a b", "2: c"]);
     assert_refused(try_read("a.tsv", "yes\ta\nno a b\n", json!({})), &["line 2", "one tab"]);
     assert_refused(try_read("a.tsv", "7\topen\t12\n", json!({})), &["line 1", "--case"]);

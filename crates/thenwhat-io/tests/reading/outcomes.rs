@@ -108,6 +108,8 @@ fn labels_may_come_from_a_table_a_list_of_ids_or_a_line_for_each_case() {
     }
     assert_eq!(cases(&with(table, "B\n").unwrap()), ["A=unlisted: a", "B=listed: b"]);
     assert_eq!(cases(&with(lines, "1\n2\n1\n").unwrap()), ["1=1: a b", "2=2: b a", "3=1: c"]);
+    let blank = with(table, "case,label\nA,\nB,\n").unwrap();
+    assert_refused(blank.labelled(), &["\"A\" has no label"]);
     assert_refused(with(table, "x\ny\nz\n"), &["labels", "none of its 3 lines"]);
     assert_refused(with(table, "case,label\nA,ok\nA,bad\nB,ok\n"), &["line 3", "\"A\""]);
 }

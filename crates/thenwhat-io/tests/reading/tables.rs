@@ -178,6 +178,8 @@ fn a_cell_may_hold_a_whole_case() {
         assert_eq!(cases(&loaded), ["k=1: a b c", "m=0: "], "{list}");
         assert_eq!(loaded.data.events.len(), 2);
     }
+    let cut = "events\n[a b]\n[c]\n[a b\n";
+    assert_refused(try_read("a.csv", cut, json!({})), &["line 4", "\"[a b\"", "brackets"]);
     let timed = "events,times\n\"[a, b, c]\",\"[3, 1, 1]\"\n";
     assert_eq!(cases(&read("a.csv", timed, json!({"time": "times"}))), ["1: b&c a"]);
 }

@@ -52,11 +52,8 @@ fn the_usual_spellings_are_read_as_jiff_wrote_them() {
         let written = seconds.iter().map(|&second| {
             let quarters = if format.contains('z') { random.random_range(-48..56) } else { 0 };
             let zone = jiff::tz::Offset::from_seconds(quarters * 900).unwrap().to_time_zone();
-            jiff::Timestamp::from_second(second)
-                .unwrap()
-                .to_zoned(zone)
-                .strftime(format)
-                .to_string()
+            let instant = jiff::Timestamp::from_second(second).unwrap();
+            instant.to_zoned_datetime(zone).strftime(format).to_string()
         });
         let ticks = column(&Vec::from_iter(written), json!({})).unwrap().data.times.unwrap().ticks;
         assert!(
@@ -124,6 +121,8 @@ fn a_zone_brings_its_changes_of_clock() {
 fn a_date_and_a_time_of_day_may_have_a_column_each() {
     let text = "case,event,date,time\n1,b,2025-03-05,08:00\n1,a,2025-03-04,09:00\n";
     assert_eq!(cases(&read("a.csv", text, json!({}))), ["1: a b"]);
+    let seconds = text.replace("08:00", "1741161600").replace("09:00", "1741078800");
+    assert_eq!(cases(&read("a.csv", seconds, json!({}))), ["1: a b"]);
 }
 
 #[test]

@@ -43,7 +43,9 @@ pub fn graph(model: &Model) -> Result<String, ExportError> {
     Ok(format!("digraph model {{\n  {};\n}}\n", lines.join(";\n  ")))
 }
 
-/// A name as it is written in patterns, escaped for a label, where Graphviz also reads entities.
+/// A name, escaped for a label, where Graphviz also reads entities. One that has characters
+/// that cannot be drawn is quoted as in a pattern.
 fn text(name: &str) -> String {
-    quote(name).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+    let name = if name.contains(char::is_control) { quote(name) } else { name.into() };
+    name.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }

@@ -57,7 +57,7 @@ pub(super) fn read_document<'a>(
     let document = block.text(&input.place)?;
     let mut objects: Vec<&RawValue> = Vec::new();
     for value in serde_json::Deserializer::from_str(document).into_iter::<&RawValue>() {
-        let value = value.map_err(|cause| input.malformed(cause))?;
+        let value = value.map_err(|cause| Fault::NotJson(cause).at(input.place.clone()))?;
         objects.extend(serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value]));
     }
     let numbered = || {
