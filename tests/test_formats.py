@@ -3,6 +3,7 @@
 import datetime
 import gzip
 import random
+import struct
 import subprocess
 
 import duckdb
@@ -131,6 +132,17 @@ def test_damaged_files_are_read_or_refused(cli, tmp_path, writer):
             [cli.path, "inspect", path], capture_output=True, timeout=60, check=False
         )
         assert done.returncode in (0, 2) and b"panicked" not in done.stderr, done.stderr
+
+
+def test_an_arrow_footer_cannot_ask_for_more_than_the_file_holds(cli, tmp_path):
+    path = tmp_path / "events"
+    write_ipc(pa.ipc.new_file)(TABLE, path)
+    sound = path.read_bytes()
+    _, first_batch, *_ = pa.ipc.MessageReader.open_stream(sound[8:])
+    before, _, after = sound.rpartition(struct.pack("<q", first_batch.body.size))
+    for size in (-1, 2**40):
+        path.write_bytes(before + struct.pack("<q", size) + after)
+        assert "footer is damaged" in cli.run("inspect", path, status=2).stderr
 
 
 @pytest.mark.filterwarnings("ignore")

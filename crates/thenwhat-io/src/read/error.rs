@@ -184,7 +184,7 @@ pub enum Fault {
         case: String,
         value: String,
         earlier: String,
-        earlier_place: Place,
+        earlier_place: Box<Place>,
     },
     #[error("case {case:?} has no label ({count} such in all)")]
     Unlabelled { case: String, count: usize },

@@ -142,14 +142,14 @@ impl<'a> Reporter<'a> {
     }
 
     fn report_losses(&mut self, counts: Counts, growth: u64) {
-        let losses: [(_, _, fn(u64) -> Notice); 2] = [
-            (counts.dropped, &mut self.reported.dropped, Notice::Dropped),
-            (counts.evicted, &mut self.reported.evicted, Notice::Evicted),
+        let losses = [
+            (counts.dropped, &mut self.reported.dropped, Notice::Dropped(counts.dropped)),
+            (counts.evicted, &mut self.reported.evicted, Notice::Evicted(counts.evicted)),
         ];
         for (count, reported, notice) in losses {
             if count > *reported && count >= reported.saturating_mul(growth) {
                 *reported = count;
-                (self.notify)(notice(count));
+                (self.notify)(notice);
             }
         }
     }

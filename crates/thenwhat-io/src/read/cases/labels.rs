@@ -32,7 +32,7 @@ pub(super) fn agreed(
     if let Some((case, earlier, later)) = cases().find_map_first(conflict) {
         let [value, earlier_value] =
             [later, earlier].map(|row| column.names.name(code(row)).to_owned());
-        let earlier_place = places.of_row(earlier as usize);
+        let earlier_place = Box::new(places.of_row(earlier as usize));
         let fault = Fault::Conflict {
             setting,
             case: data.id(case).into(),

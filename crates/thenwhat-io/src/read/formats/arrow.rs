@@ -1,13 +1,13 @@
 //! Arrow record batches: from Parquet, from Arrow files and streams, and from data frames.
 
 use std::borrow::Cow;
-use std::io::{BufReader, Cursor};
+use std::io::{BufReader, Cursor, Read, Seek, SeekFrom};
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_array::{Array, ArrayRef, Int64Array, LargeListArray, RecordBatch, StringViewArray};
 use arrow_cast::cast;
-use arrow_ipc::reader::{FileReader, StreamReader};
+use arrow_ipc::reader::{FileReader, StreamReader, read_footer_length};
 use arrow_schema::{ArrowError, DataType, TimeUnit};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
@@ -68,17 +68,38 @@ pub(super) fn read_ipc<'a>(
     input: Input<'a>,
     table: &mut Table<'a>,
 ) -> Result<(), ReadError> {
-    fn boxed(batches: impl Iterator<Item = Batch> + 'static) -> Box<dyn Iterator<Item = Batch>> {
-        Box::new(batches)
-    }
     let batches = match source.file {
         _ if source.magic != b"ARROW1" => {
-            StreamReader::try_new(BufReader::new(source.reader), None).map(boxed)
+            StreamReader::try_new(BufReader::new(source.reader), None).map(|all| Box::new(all) as _)
         }
-        Some(file) => FileReader::try_new_buffered(file, None).map(boxed),
-        None => FileReader::try_new(Cursor::new(source.into_bytes()?), None).map(boxed),
+        Some(file) => ipc_file(BufReader::new(file)),
+        None => ipc_file(Cursor::new(source.into_bytes()?)),
     };
     read_batches(batches.map_err(|cause| input.malformed(cause))?, input, table)
+}
+
+/// Checks the footer first, since the library allocates whatever that asks for.
+fn ipc_file(
+    mut file: impl Read + Seek + 'static,
+) -> Result<Box<dyn Iterator<Item = Batch>>, ArrowError> {
+    let damaged = || ArrowError::IpcError("the footer is damaged".into());
+    let mut tail = [0; 10];
+    let end = file.seek(SeekFrom::End(-10))?;
+    file.read_exact(&mut tail)?;
+    let length = read_footer_length(tail)?;
+    let start = end.checked_sub(length as u64).ok_or_else(damaged)?;
+    let mut footer = vec![0; length];
+    file.seek(SeekFrom::Start(start))?;
+    file.read_exact(&mut footer)?;
+
+    let footer = arrow_ipc::root_as_footer(&footer).map_err(|_| damaged())?;
+    let mut blocks =
+        [footer.dictionaries(), footer.recordBatches()].into_iter().flatten().flatten();
+    let fits = |size: i64| (0..=start as i64).contains(&size);
+    match blocks.all(|block| fits(block.metaDataLength().into()) && fits(block.bodyLength())) {
+        true => Ok(Box::new(FileReader::try_new(file, None)?)),
+        false => Err(damaged()),
+    }
 }
 
 pub(crate) fn read_batches<'a>(

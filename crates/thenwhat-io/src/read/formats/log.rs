@@ -109,19 +109,17 @@ pub(super) fn open<'a>(text: &mut Text, input: Input<'a>) -> super::Opened<'a> {
         .map(Shape::Formatted)
         .or_else(|| words_before_time(&head, &plan.times).map(Shape::Timed));
     let log = Log { shape: shape.unwrap_or(Shape::Bare), times: plan.times.clone() };
-    let mut header = Header::default();
-    header.names = match &log.shape {
+    let mut names: Vec<String> = match &log.shape {
         Shape::Formatted(format) => format.fields.iter().map(|(name, _)| name.clone()).collect(),
         Shape::Timed(_) => vec!["time".into(), "message".into()],
         Shape::Bare => vec!["message".into()],
     };
-    header.names.push("line".into());
-    for line in head.lines().take(SAMPLE_ROWS) {
+    names.push("line".into());
+    let sample = head.lines().take(SAMPLE_ROWS).filter_map(|line| {
         let mut cells = Vec::new();
-        header.sample.extend(
-            log.split(line, &mut cells).map(|()| cells.into_iter().map(String::from).collect()),
-        );
-    }
+        log.split(line, &mut cells).map(|()| cells.into_iter().map(String::from).collect())
+    });
+    let header = Header { names, sample: sample.collect() };
     Ok((input.with_columns(&header)?, Box::new(log)))
 }
 

@@ -89,7 +89,7 @@ impl Scanner<'_> {
         let pair = |at| digit(at) * 10 + digit(at + 1);
         let marks =
             [text[4], text[7], text[13], text[16]] == *b"--::" && matches!(text[10], b'T' | b' ');
-        if !(digits && marks) || !matches!(rest, [] | [b'.' | b'Z' | b'+' | b'-', ..]) {
+        if !(digits && marks && matches!(rest, [] | [b'.' | b'Z' | b'+' | b'-', ..])) {
             return None;
         }
         self.0 = rest;

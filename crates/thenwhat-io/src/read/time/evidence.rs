@@ -180,10 +180,10 @@ impl Evidence {
             self.ranges[order as usize].map_or(0, |(first, last)| last.saturating_sub(first))
         };
         let shortest = fitting.iter().map(|&order| length(order)).min().unwrap_or(0);
-        if fitting.contains(&Order::YearFirst) {
-            let year_first_is_tight = length(Order::YearFirst) <= shortest + 300 * DAY;
+        if fitting.contains(&Order::Year) {
+            let year_first_is_tight = length(Order::Year) <= shortest + 300 * DAY;
             fitting.retain(|&order| match order {
-                Order::YearFirst => year_first_is_tight,
+                Order::Year => year_first_is_tight,
                 _ => !year_first_is_tight || length(order) <= shortest + 300 * DAY,
             });
         }

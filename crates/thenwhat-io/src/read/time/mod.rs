@@ -31,16 +31,16 @@ const UNITS: [(&str, i64); 4] =
 /// Stands for the time of a row that has neither an event nor a time.
 pub(crate) const NO_TIME: Time = Time::MIN;
 
-/// The order of the numbers in a date.
+/// The order of the numbers in a date, by which comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Order {
-    DayFirst,
-    MonthFirst,
-    YearFirst,
+    Day,
+    Month,
+    Year,
 }
 
 impl Order {
-    const ALL: [Order; 3] = [Order::DayFirst, Order::MonthFirst, Order::YearFirst];
+    const ALL: [Order; 3] = [Order::Day, Order::Month, Order::Year];
 
     fn name(self) -> &'static str {
         ["day-first", "month-first", "year-first"][self as usize]
@@ -48,9 +48,9 @@ impl Order {
 
     fn arrange(self, [first, second, third]: [u32; 3]) -> [u32; 3] {
         match self {
-            Order::DayFirst => [full_year(third), second, first],
-            Order::MonthFirst => [full_year(third), first, second],
-            Order::YearFirst => [full_year(first), second, third],
+            Order::Day => [full_year(third), second, first],
+            Order::Month => [full_year(third), first, second],
+            Order::Year => [full_year(first), second, third],
         }
     }
 }
