@@ -22,7 +22,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_every_command_is_in_the_help_the_reference_and_the_completions(cli):
-    commands = re.findall(r"^  ([a-z]+)  +[A-Z]", cli.run("--help").stdout, re.MULTILINE)
+    commands = re.findall(r"^  ([a-z]+) +[A-Z]", cli.run("--help").stdout, re.MULTILINE)
     reference = (ROOT / "docs/reference.md").read_text()
     completions = cli.run("completions", "fish").stdout
     assert len(commands) > 15

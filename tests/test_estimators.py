@@ -22,7 +22,13 @@ def labelled():
     return cases, [int("b" in "".join(case).partition("a")[2]) for case in cases]
 
 
-@parametrize_with_checks([SequenceClassifier(), SequenceClassifier("scorecard"), PatternFeatures()])
+@parametrize_with_checks(
+    [SequenceClassifier(), SequenceClassifier("scorecard"), PatternFeatures()],
+    expected_failed_checks=lambda _: {
+        "check_sample_weight_equivalence_on_dense_data": "weights are met by resampling",
+        "check_transformer_general": "cases may differ in length, so no width is refused",
+    },
+)
 def test_the_checks_of_scikit_learn(estimator, check):
     check(estimator)
 

@@ -104,5 +104,5 @@ def test_a_task_that_fails_once_changes_nothing(spark, frame, table, monkeypatch
 
 
 def test_bad_data_in_an_executor_is_a_data_error(spark, frame):
-    with pytest.raises(thenwhat.DataError, match="labelled"):
+    with pytest.raises(thenwhat.DataError, match="a case needs one label"):
         spark.count(frame, "pay", **COLUMNS | {"label": "event"})

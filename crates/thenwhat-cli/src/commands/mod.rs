@@ -47,7 +47,7 @@ fn help_template() -> String {
         let group = parts.iter().fold(clap::Command::default(), |group, add| add(group));
         for command in group.get_subcommands() {
             let about = command.get_about().unwrap_or_default();
-            template += &format!("\n  {:9} {about}", command.get_name());
+            template += &format!("\n  {:10} {about}", command.get_name());
         }
     }
     template + "\n\nOptions:\n{options}{after-help}"

@@ -40,9 +40,7 @@ impl<'a> Fit<'a> {
         labels: &'a Labels,
         cases: &[usize],
     ) -> Self {
-        let resampled =
-            learner.case_weights.as_ref().map(|weights| split::resample(cases, weights));
-        let cases = resampled.as_deref().filter(|cases| !cases.is_empty()).unwrap_or(cases);
+        let cases = &*learner.weighted(cases);
         let most = (SAMPLE_EVENTS * data.len() / (data.events.len() + data.len()).max(1))
             .max(SAMPLE_CASES);
         let training =

@@ -254,14 +254,20 @@ impl Learner {
         Ok(Learnt { complete, ..learnt })
     }
 
+    /// Each of `cases` about as often as its weight says.
+    fn weighted<'a>(&self, cases: &'a [usize]) -> Cow<'a, [usize]> {
+        let resampled = self.case_weights.as_ref().map(|weights| split::resample(cases, weights));
+        resampled.filter(|cases| !cases.is_empty()).map_or(cases.into(), Cow::Owned)
+    }
+
     fn measure(&self, fit: &Fit, mut form: Form, parts: &Parts, leaks: &[Leak]) -> Learnt {
         let (data, labels) = (fit.training.data, fit.labels);
         let mut rules = Vec::new();
         if let Form::Rules(list) = &mut form {
             let deciders = assessment::deciders(list, data);
             list.counts = vec![vec![0; labels.names.len()]; list.rules.len() + 1];
-            for (decider, label) in deciders.iter().zip(&labels.of_case) {
-                list.counts[*decider][label.index()] += 1;
+            for &case in self.weighted(&Vec::from_iter(0..data.len())).iter() {
+                list.counts[deciders[case]][labels.of_case[case].index()] += 1;
             }
             rules = assessment::rule_reports(list, data, labels, &deciders, &parts.held_out, leaks);
         }
