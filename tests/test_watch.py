@@ -79,6 +79,13 @@ def test_a_deadline_fires_in_a_quiet_log(watch):
     assert (alert["case"], alert["cause"]) == ("2", "deadline")
 
 
+def test_a_message_that_fits_no_template_is_noted(watch):
+    watcher = watch('"job <*> began"', case_pattern=r"job (\d+)", templates=["job <*> began"])
+    watcher.send("INFO job 1 began", "job 2 began")
+    assert watcher.alert()["case"] == "2"
+    assert '"INFO job <*> began"' in watcher.stop(signal.SIGINT)[1]
+
+
 def test_an_idle_case_expires_without_times_and_after_half_a_line(watch):
     watcher = watch("open and not close", "--expire", "200ms", case="id", event="do")
     watcher.send('en"}')

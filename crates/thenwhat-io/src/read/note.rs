@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::error::list;
+use super::error::{excerpt, list};
 use super::{Place, ReadError, Wording};
 
 /// A guess that was made, or something in the data that was passed over.
@@ -37,6 +37,8 @@ pub enum Note {
     Lookalikes(String, String),
     /// These events, named to be kept or ignored, never occur.
     NeverOccur(Vec<String>),
+    /// So many kinds of message, of which this is the first, fit none of a model's templates.
+    NoTemplate(u64, String),
     /// This file of a folder is empty.
     EmptyFile(Place),
     /// A sheet was chosen from several.
@@ -101,6 +103,13 @@ impl Note {
                 format!("{one:?} and {other:?} look alike, but count as different")
             }
             Note::NeverOccur(names) => format!("no event matches {}", list(names)),
+            Note::NoTemplate(kinds, first) => format!(
+                "the model has no template for {} of message, such as {:?}; if that holds more \
+                 than the message, describe the lines with {}",
+                counted(*kinds, "kind"),
+                excerpt(first),
+                wording.setting("line_format", Some("FORMAT")),
+            ),
             Note::EmptyFile(place) => format!("passed over {place}, which is empty"),
             Note::Sheet(name) => {
                 format!("of several sheets, reading {}", wording.setting("sheet", Some(name)))

@@ -184,14 +184,14 @@ impl<'a> Templates<'a> {
         Self { edges, ends }
     }
 
-    /// The event name of a masked message: its template, or else itself. Where several
-    /// templates fit, the one that is first to spell a word out wins.
-    pub fn name(&self, message: &str) -> String {
+    /// The template of a masked message, or else the message, as the name of an event. Where
+    /// several templates fit, the one that is first to spell a word out wins.
+    pub fn name(&self, message: &str) -> Result<&'a str, String> {
         let words: Vec<_> = words(message).collect();
         let mut open = vec![(0, 0)];
         while let Some((node, depth)) = open.pop() {
             match (words.get(depth), self.ends[node]) {
-                (None, Some(template)) => return template.to_owned(),
+                (None, Some(template)) => return Ok(template),
                 (None, None) => {}
                 (Some(&word), _) => {
                     let choices = [WILDCARD].into_iter().chain((word != WILDCARD).then_some(word));
@@ -202,6 +202,6 @@ impl<'a> Templates<'a> {
                 }
             }
         }
-        words.join(" ")
+        Err(words.join(" "))
     }
 }

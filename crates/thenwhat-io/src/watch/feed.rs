@@ -92,6 +92,7 @@ fn read(
         layout: &layout,
         parser: &*parser,
         templates: Templates::new(&reading.templates),
+        stranger: None,
         end,
         evidence: Evidence::default(),
         clock: None,
@@ -112,10 +113,14 @@ fn read(
                 return Err(CheckpointError::Diverged.into());
             }
         }
+        let knew_all = feed.stranger.is_none();
         let message = match block.bytes.is_empty() {
             true => Message::CatchingUp,
             false => Message::Rows(Box::new(feed.batch(&block)?)),
         };
+        if knew_all && let Some(first) = feed.stranger.clone() {
+            send(Message::Notice(Notice::Reading(Note::NoTemplate(1, first))));
+        }
         if !send(message) {
             return Ok(());
         }
@@ -148,6 +153,8 @@ struct Feed<'a> {
     layout: &'a Layout<'a>,
     parser: &'a dyn LineParser,
     templates: Templates<'a>,
+    /// The first message that fitted no template.
+    stranger: Option<String>,
     end: Selection,
     /// The kind of the first time, to which all others are held.
     evidence: Evidence,
@@ -198,10 +205,16 @@ impl Feed<'_> {
         })
     }
 
-    fn kind(&self, name: &str) -> (String, Role) {
+    fn kind(&mut self, name: &str) -> (String, Role) {
         let (plan, name) = (self.layout.input.plan, composed(name));
-        let name =
-            if self.layout.shape.messages { self.templates.name(&name) } else { name.into() };
+        let name = match self.layout.shape.messages.then(|| self.templates.name(&name)) {
+            None => name.into(),
+            Some(Ok(template)) => template.into(),
+            Some(Err(message)) => {
+                self.stranger.get_or_insert_with(|| message.clone());
+                message
+            }
+        };
         let role: Role = if plan.happens.contains(&name) {
             |_| Happening::Outcome
         } else if !plan.keeps(&name) {

@@ -26,7 +26,7 @@ pub enum Notice {
     Dropped(u64),
     /// So many open cases have been ended to bound memory.
     Evicted(u64),
-    /// So many events came later than this allows.
+    /// So many events came later than this allows, and still counted.
     Late(u64, Span),
     /// So many lines in all gave no event, for this reason or else because they were bad.
     PassedOver(u64, Option<Skip>),
@@ -67,7 +67,10 @@ impl Notice {
                 set("max_cases", "N"),
             ),
             Self::Late(events, bound) => {
-                format!("{} came more than {bound} late", counted(*events, "event"))
+                format!(
+                    "{} came more than {bound} late, but in order within the case, and counted",
+                    counted(*events, "event")
+                )
             }
             Self::PassedOver(lines, None) => format!("left out {}", counted(*lines, "bad line")),
             Self::PassedOver(lines, Some(reason)) => {
@@ -128,8 +131,8 @@ impl<'a> Reporter<'a> {
     }
 
     pub fn summarise(&mut self, counts: Counts, alerts: u64, late: Span) {
-        if counts.late > 0 {
-            self.say(Notice::Late(counts.late, late));
+        if counts.late > counts.dropped {
+            self.say(Notice::Late(counts.late - counts.dropped, late));
         }
         self.report_losses(counts, 1);
         let skipped = self.skipped.iter().map(|&(reason, lines)| (lines, Some(reason)));

@@ -93,6 +93,7 @@ fn saved_templates_name_new_messages_and_none_are_mined() {
     let loaded = read_from("b.log", text.as_bytes(), &settings(json!({})).over(&saved)).unwrap();
     assert_eq!(cases(&loaded), ["b.log#1: login of user <*> has failed disk <*> is full"]);
     assert_eq!(loaded.reading.templates, saved.templates);
+    assert!(notes(&loaded).contains("1 kind of message, such as \"disk <*> is full\""));
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod order;
 mod outcome;
 mod visits;
 
+use std::borrow::Cow;
 use std::mem::take;
 
 use thenwhat::data::{Clock, Labels, Names, Times};
@@ -32,8 +33,15 @@ pub(crate) fn assemble(mut table: Table) -> Result<Loaded, ReadError> {
         if reading.templates.is_empty() {
             reading.templates = templates::mine(&table.events.names);
         }
-        let templates = Templates::new(&reading.templates);
-        table.events.rename(|message| Some(templates.name(message).into()));
+        let (templates, mut strangers) = (Templates::new(&reading.templates), Vec::new());
+        table.events.rename(|message| {
+            let name = templates.name(message).inspect_err(|own| strangers.push(own.clone()));
+            Some(name.map_or_else(Cow::from, Cow::from))
+        });
+        let count = strangers.len() as u64;
+        table
+            .notes
+            .extend(strangers.into_iter().next().map(|first| Note::NoTemplate(count, first)));
     }
     let data = arrange(&mut table, &layout, &mut reading)?;
     let mut loaded = Loaded {
