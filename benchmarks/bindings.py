@@ -1,4 +1,4 @@
-"""Time the Python package beside the command, prefixspan and seq2pat."""
+"""Time the Rust and Python interfaces beside the command, prefixspan and seq2pat."""
 
 from __future__ import annotations
 
@@ -31,6 +31,7 @@ SEARCHES = [
 ]
 K, LENGTH = 10, 5
 PATIENCE = 60
+RUST_CALLS = Path(THENWHAT).parent / "examples/timings"
 COLUMNS = {"case": "case_id", "event": "event", "time": "time", "label": "label"}
 FLAGS = [word for name, column in COLUMNS.items() for word in (f"--{name}", column)]
 
@@ -45,8 +46,8 @@ def frames(folder: Path) -> Iterator[list[object]]:
     jobs: dict[str, tuple[list[str], Callable[..., object]]] = {
         "count": (["--pattern", "e1 > e2"], partial(thenwhat.count, pattern="e1 > e2")),
         "top": (
-            ["--target", "1", "--max-length", "3"],
-            partial(thenwhat.top, target=1, max_length=3),
+            ["--target", "1", "--max-length", "3", "--redundant"],
+            partial(thenwhat.top, target=1, max_length=3, redundant=True),
         ),
         "learn": ([], thenwhat.learn),
     }
@@ -54,10 +55,11 @@ def frames(folder: Path) -> Iterator[list[object]]:
         path = folder / "events.parquet"
         event_table(Shape(cases)).write_parquet(path)
         tables = [pd.read_parquet(path), pl.read_parquet(path)]
+        in_rust = measure(RUST_CALLS, path).json()
         for name, (flags, call) in jobs.items():
             command = measure(THENWHAT, name, path, *FLAGS, *flags, repeats=5).seconds
             ratios = [seconds(partial(call, table, **COLUMNS)) / command for table in tables]
-            yield [name, f"{len(tables[0]):,}", command, *ratios]
+            yield [name, f"{len(tables[0]):,}", command, in_rust[name] / command, *ratios]
 
 
 def small_calls() -> Iterator[list[object]]:
@@ -124,7 +126,7 @@ def peers(folder: Path) -> Iterator[list[object]]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        header = ["job", "events", "command s", "pandas ÷ command", "polars ÷ command"]
+        header = ["job", "events", "command s", "Rust ÷", "pandas ÷", "polars ÷"]
         print_table(header, frames(folder))
         print_table(["call on 20 cases", "ms"], small_calls())
         header = ["data", "thenwhat s", "prefixspan s", "seq2pat s", "prefixspan ÷", "seq2pat ÷"]

@@ -102,6 +102,14 @@ def test_explain_and_report(cli, orders, orders_model, tmp_path):
     assert "change_address" in (tmp_path / "page.html").read_text()
 
 
+def test_export_gives_the_text_of_the_command(cli, orders_model):
+    model = thenwhat.load(orders_model)
+    expected = cli.run("export", orders_model, "--to", "sql", "--dialect", "sqlite").stdout
+    assert model.export("sql", dialect="sqlite") == expected
+    with pytest.raises(thenwhat.ModelError, match='to="sql"'):
+        model.export("regex")
+
+
 @pytest.mark.parametrize(
     ("error", "words", "call"),
     [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import json
+import logging
 import os
 from collections.abc import Iterable
 from datetime import timedelta
@@ -158,6 +159,15 @@ class Model:
         cases = self._read(data, labels, reading, Running()).cases
         study = self._native.assess(cases, to_json(keep_leaks=keep_leaks), Running())
         study.write_report(cases, path, details, Running())
+
+    def export(self, to: Literal["sql", "regex", "dot"], **options: Any) -> str:
+        """The model in another language. Keywords are the flags of `thenwhat export`."""
+        if "label" in options:
+            options["label"] = text(options["label"])
+        exported, note = self._native.export(to, to_json(**options))
+        if note is not None:
+            logging.getLogger("thenwhat").info(note)
+        return exported
 
     def __repr__(self) -> str:
         return self._shown[0] if self._shown else self._native.text()

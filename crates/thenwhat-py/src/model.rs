@@ -8,6 +8,7 @@ use thenwhat::census::{Evaluation, evaluate};
 use thenwhat::learn::FormKind;
 use thenwhat::stats::Confusion;
 use thenwhat_cli::views;
+use thenwhat_io::export::{Export, export};
 use thenwhat_io::model_file::ModelFile;
 use thenwhat_io::output::{check_output, write_atomically};
 use thenwhat_io::study::{self, Method, StudyError, observed};
@@ -52,6 +53,13 @@ impl Model {
 
     fn html(&self) -> PyResult<String> {
         report::fragment(&self.0.model, None).map_err(data_error)
+    }
+
+    /// The model in another language, and what its user needs to know.
+    fn export(&self, target: &str, options: &str) -> PyResult<(String, Option<String>)> {
+        let Export { text, note } = export(&self.0, settings(&json(&target))?, &settings(options)?)
+            .map_err(|error| model_error(error.explain(Wording::Keywords)))?;
+        Ok((text, note))
     }
 
     /// The prediction for each case, as the item of `labels` in the place of the model's label.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::data::{Dataset, Event, Label, Labels};
+use crate::data::{Dataset, Label, Labels};
 use crate::pattern::{Condition, Literal, Pattern};
 use crate::stats::{Estimate, Support, fisher_p_value, stratified_p_value};
 
@@ -69,7 +69,7 @@ impl Scope<'_> {
         let loose: Vec<_> = condition
             .iter()
             .flat_map(|condition| &condition.literals)
-            .map(|literal| (parts(&literal.pattern), literal.present))
+            .map(|literal| (literal.pattern.in_any_order(), literal.present))
             .collect();
         // By whether the case has the events in any order, then by whether the condition holds.
         let mut table = [[Support::default(); 2]; 2];
@@ -87,8 +87,9 @@ impl Scope<'_> {
         let covered = table[0][1] + table[1][1];
         let reached = table.as_flattened().iter().copied().sum();
         let corrected = |p_value: f64| (p_value * self.rivals.max(1.0)).min(1.0);
-        let order =
-            condition.filter(|condition| condition.patterns().any(speaks_of_order)).map(|_| {
+        let order = condition
+            .filter(|condition| condition.patterns().any(Pattern::speaks_of_order))
+            .map(|_| {
                 let p_value = corrected(stratified_p_value(
                     table.map(|[fails, holds]| (holds, fails + holds)),
                 ));
@@ -113,24 +114,6 @@ impl Scope<'_> {
             order,
         }
     }
-}
-
-fn speaks_of_order(pattern: &Pattern) -> bool {
-    !pattern.is_gapped() || pattern.events().any(|&event| event != pattern.steps[0].event)
-}
-
-/// What `pattern` says of counts alone: each step's event so many times, and no forbidden event.
-fn parts(pattern: &Pattern) -> Vec<Literal> {
-    let mut parts: Vec<Literal> = Vec::new();
-    for &event in pattern.mentioned() {
-        let times = pattern.events().filter(|&&step| step == event).count();
-        let events: Vec<Event> = vec![event; times.max(1)];
-        let part = Literal { pattern: Pattern::gapped(events), present: times > 0 };
-        if !parts.contains(&part) {
-            parts.push(part);
-        }
-    }
-    parts
 }
 
 /// The tests as one condition, unless one of them denies several things at once.

@@ -80,6 +80,11 @@ impl<'a> Costs<'a> {
         }
     }
 
+    pub fn of_errors(&self, cases: &CaseSet) -> f64 {
+        let counts = self.training.count(cases);
+        counts.iter().zip(&self.error_bits).map(|(&cases, bits)| cases as f64 * bits).sum()
+    }
+
     pub fn of_rule(&self, rule: &DraftRule) -> f64 {
         let label_bits = COMMON_LABEL_BITS * self.shares[rule.label.index()];
         self.price * (RULE_BITS + label_bits + rule.tests.iter().map(Test::bits).sum::<f64>())
@@ -115,10 +120,7 @@ impl Stakes {
         let (mended, spoilt) = self.mended_and_spoilt(training, rule.label);
         let mended =
             rule.passing(&mended).count_ones(..) as f64 * costs.error_bits[rule.label.index()];
-        let spoilt = training.count(&rule.passing(&spoilt));
-        let spoilt: f64 =
-            spoilt.iter().zip(&costs.error_bits).map(|(&cases, bits)| cases as f64 * bits).sum();
-        mended - spoilt - costs.of_rule(rule)
+        mended - costs.of_errors(&rule.passing(&spoilt)) - costs.of_rule(rule)
     }
 }
 
@@ -205,9 +207,30 @@ impl Draft {
     }
 
     pub fn cost(&self, costs: &Costs) -> f64 {
-        let errors = costs.training.count(&self.stakes(costs.training, 0).wrong_anyway);
-        errors.iter().zip(&costs.error_bits).map(|(&cases, bits)| cases as f64 * bits).sum::<f64>()
-            + self.rules.iter().map(|rule| costs.of_rule(rule)).sum::<f64>()
+        self.cost_of_errors(costs) + self.rules.iter().map(|rule| costs.of_rule(rule)).sum::<f64>()
+    }
+
+    pub fn cost_of_errors(&self, costs: &Costs) -> f64 {
+        costs.of_errors(&self.stakes(costs.training, 0).wrong_anyway)
+    }
+
+    /// The list with one test asking only for the events of its pattern, in any order.
+    /// To lack them is to lack any one, so an absence becomes a rule for each.
+    pub fn with_order_dropped(&self, training: &Training, place: usize, index: usize) -> Self {
+        let Test { feature, present } = &self.rules[place].tests[index];
+        let parts = feature.test.in_any_order().into_iter().map(|part| Test {
+            feature: training.feature(&part.pattern),
+            present: part.present == *present,
+        });
+        let parts: Vec<Test> = parts.collect();
+        let rules = parts.chunks(if *present { parts.len() } else { 1 }).map(|tests| {
+            let mut rule = self.rules[place].clone();
+            rule.tests.splice(index..=index, tests.iter().cloned());
+            rule
+        });
+        let mut draft = self.clone();
+        draft.rules.splice(place..=place, rules);
+        draft
     }
 
     pub fn size(&self) -> usize {

@@ -48,7 +48,30 @@ impl Reviser<'_> {
                 break;
             }
         }
+        while let Some(looser) = self.with_less_order(&draft) {
+            draft = looser;
+        }
+        draft.turn_to_rarer_label(self.proposer.training);
         draft
+    }
+
+    /// A cheaper list in which one pattern has lost its order, if there is one. A greedy search
+    /// spells "a and b" as "a > b, or b > a", and no edit of a single rule undoes that.
+    fn with_less_order(&self, draft: &Draft) -> Option<Draft> {
+        let (cost, errors) = (draft.cost(self.costs), draft.cost_of_errors(self.costs));
+        let places = draft.rules.iter().enumerate().flat_map(|(place, rule)| {
+            rule.tests.iter().enumerate().map(move |(index, test)| (place, index, &test.feature))
+        });
+        let ordered: Vec<_> = places.filter(|(.., it)| it.test.speaks_of_order()).collect();
+        ordered.into_par_iter().find_map_first(|(place, index, feature)| {
+            let mut looser = draft.with_order_dropped(self.proposer.training, place, index);
+            // Pruning is dear, and can win back little more than a twin of the pattern costs.
+            if looser.cost_of_errors(self.costs) > errors + 2.0 * feature.bits {
+                return None;
+            }
+            self.prune(&mut looser);
+            (looser.cost(self.costs) < cost).then_some(looser)
+        })
     }
 
     /// Drops the tests and rules that do not pay for themselves.
@@ -109,14 +132,8 @@ impl Reviser<'_> {
     fn rewritten(&self, stakes: &Stakes, mut rule: DraftRule) -> DraftRule {
         let training = self.proposer.training;
         let (mended, spoilt) = stakes.mended_and_spoilt(training, rule.label);
-        let error_bits = &self.costs.error_bits;
-        let spoilt_bits = training
-            .count(&spoilt)
-            .iter()
-            .zip(error_bits)
-            .map(|(&cases, bits)| cases as f64 * bits)
-            .sum::<f64>();
-        let ratio = error_bits[rule.label.index()] * spoilt.count_ones(..) as f64 / spoilt_bits;
+        let ratio = self.costs.error_bits[rule.label.index()] * spoilt.count_ones(..) as f64
+            / self.costs.of_errors(&spoilt);
         for index in 0..=rule.tests.len() {
             if self.budget.is_spent() {
                 break;

@@ -166,4 +166,23 @@ impl Pattern {
     pub fn named(&self, data: &Dataset) -> Pattern<String> {
         self.map(|&event| data.name(event).to_owned())
     }
+
+    /// Whether it asks for more than so many of one event.
+    pub fn speaks_of_order(&self) -> bool {
+        !self.is_gapped() || self.events().any(|&event| event != self.steps[0].event)
+    }
+
+    /// What it says of counts alone: each step's event so many times, and no forbidden event.
+    pub fn in_any_order(&self) -> Vec<Literal> {
+        let mut parts = Vec::new();
+        for &event in self.mentioned() {
+            let times = self.events().filter(|&&step| step == event).count();
+            let pattern = Pattern::gapped(vec![event; times.max(1)]);
+            let part = Literal { pattern, present: times > 0 };
+            if !parts.contains(&part) {
+                parts.push(part);
+            }
+        }
+        parts
+    }
 }
