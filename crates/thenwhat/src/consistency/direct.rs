@@ -4,23 +4,20 @@
 //! do and are in no negative, and goes on with the positives that each of them leaves.
 
 use std::cmp::Reverse;
-use std::hash::BuildHasher;
 
-use foldhash::quality::FixedState;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::cases::{Case, Cases};
 use super::effort::{Effort, Spent};
+use super::lessons::{Cursor, Lessons, PER_STATE, Reason};
 use super::outlook::{GUIDES, Outlook};
 use super::{Fit, Room};
 use crate::data::Event;
 use crate::oracle::Word;
 
-/// The most states that are remembered, at about 50 bytes each.
-const MAX_VISITED: usize = 3_000_000;
 /// The work of moving a cursor, and of making a node, beyond that of the events passed.
 const STEP_WORK: usize = 4;
-const NODE_WORK: usize = 100;
+const NODE_WORK: usize = 100 + 10 * PER_STATE;
 
 /// Looks for bases within `room` that fit `cases`.
 pub fn fit(cases: &Cases, room: Room, effort: &mut Effort) -> Result<Fit, Spent> {
@@ -64,11 +61,13 @@ struct Candidate {
     count: usize,
 }
 
-/// A case that contains the prefix, and the place just after its leftmost span.
-#[derive(Clone, Copy, Hash)]
-struct Cursor {
-    case: u32,
-    place: u32,
+/// A prefix whose extensions are being tried.
+struct Frame {
+    node: Node,
+    /// Those that are left, the most promising last.
+    children: Vec<Node>,
+    /// Why those that were tried lead to nothing more.
+    reason: Reason,
 }
 
 /// A prefix, known by its length and last event.
@@ -77,6 +76,8 @@ struct Node {
     last: Option<Event>,
     positives: Vec<Cursor>,
     negatives: Vec<Cursor>,
+    /// The negatives that have ruled out positives at this event.
+    blamed: Vec<u32>,
 }
 
 /// The listing of the bases that cover enough of the positives.
@@ -87,8 +88,7 @@ struct Walk<'a> {
     room: Room,
     /// The fewest positives that a base must cover.
     quorum: usize,
-    /// The shortest prefix that has led to each state, by a 128-bit hash of its cursors.
-    visited: HashMap<[u64; 2], usize>,
+    lessons: Lessons,
     found: Vec<Candidate>,
     /// Whether the limit on the length of each base has ruled anything out.
     was_cut: bool,
@@ -106,8 +106,8 @@ impl<'a> Walk<'a> {
         )?;
         let (outlooks, quorum) =
             (Outlook::table(positives, negatives), positives.len().div_ceil(room.bases));
-        let (visited, found) = Default::default();
-        Ok(Self { positives, negatives, outlooks, room, quorum, visited, found, was_cut: false })
+        let (lessons, found) = Default::default();
+        Ok(Self { positives, negatives, outlooks, room, quorum, lessons, found, was_cut: false })
     }
 
     fn run(&mut self, effort: &mut Effort) -> Result<(), Spent> {
@@ -119,73 +119,126 @@ impl<'a> Walk<'a> {
             last: None,
             positives: starts(self.positives),
             negatives: starts(self.negatives),
+            blamed: Vec::new(),
         };
-        let (mut stack, mut prefix) = (vec![root], Word::new());
-        while let Some(mut node) = stack.pop() {
-            prefix.truncate(node.len.saturating_sub(1));
-            prefix.extend(node.last);
-            effort.spend(NODE_WORK + STEP_WORK * (node.negatives.len() + self.found.len()))?;
-            if !self.is_promising(&mut node) {
-                continue;
-            } else if node.negatives.is_empty() {
-                self.accept(&prefix, &node.positives);
-                if node.positives.len() == self.positives.len() {
-                    break;
+        let (mut stack, mut next) = (Vec::<Frame>::new(), Some(root));
+        loop {
+            let (node, mut reason) = if let Some(mut node) = next.take() {
+                effort.spend(NODE_WORK + STEP_WORK * (node.negatives.len() + self.found.len()))?;
+                if let Some(reason) = self.dead_end(&mut node) {
+                    (node, reason)
+                } else if node.negatives.is_empty() {
+                    let path = stack.iter().map(|frame| &frame.node).chain([&node]);
+                    self.accept(path.filter_map(|node| node.last).collect(), &node.positives);
+                    if node.positives.len() == self.positives.len() {
+                        return Ok(());
+                    }
+                    let least_len = self.price(node.len);
+                    (node, Reason { least_len, ..Reason::default() })
+                } else {
+                    let mut children = self.children(&node, effort)?;
+                    next = children.pop();
+                    stack.push(Frame { node, children, reason: Reason::default() });
+                    continue;
                 }
-                continue;
+            } else {
+                let Some(Frame { node, mut reason, .. }) = stack.pop() else { return Ok(()) };
+                effort.spend(STEP_WORK * (node.positives.len() + 4 * reason.negatives.len()))?;
+                self.lessons.learn(&mut reason, &node.positives, &node.negatives);
+                (node, reason)
+            };
+            if let Some(parent) = stack.last_mut() {
+                reason.negatives.extend(node.blamed);
+                parent.reason.absorb(reason);
+                next = parent.children.pop();
             }
-            let mut children = Vec::new();
-            for event in self.next_events(&node, effort)? {
-                children.extend(self.child(&node, event, effort)?);
-            }
-            children.sort_by(|a, b| a.0.total_cmp(&b.0));
-            stack.extend(children.into_iter().map(|(_, child)| child));
         }
-        Ok(())
     }
 
-    /// Whether `node` may lead to a base worth having. Drops the positives that none can cover.
-    fn is_promising(&mut self, node: &mut Node) -> bool {
-        let outlook_of =
-            |cursor: &Cursor| self.outlooks[cursor.case as usize][cursor.place as usize];
-        let outlook = node.negatives.iter().map(outlook_of).fold(Outlook::EMPTY, Outlook::and);
-        node.positives.retain(|cursor| {
-            outlook.guides.get(cursor.case as usize).is_none_or(|&from| cursor.place < from)
-        });
-        let least = node.len + outlook.universal as usize + usize::from(!node.negatives.is_empty());
-        let is_better = |known: &Candidate| {
-            (known.base.len() <= least || self.room.total == usize::MAX)
-                && known.count >= node.positives.len()
+    /// What a base of `len` events counts for. Without a limit on the total, lengths are all alike.
+    fn price(&self, len: usize) -> usize {
+        if self.room.total == usize::MAX { 0 } else { len }
+    }
+
+    fn outlook(&self, negative: &Cursor) -> &Outlook {
+        &self.outlooks[negative.case as usize][negative.place as usize]
+    }
+
+    /// Why `node` leads to no base worth having, if that is plain.
+    fn dead_end(&mut self, node: &mut Node) -> Option<Reason> {
+        self.drop_lost_positives(node);
+        if node.positives.len() < self.quorum {
+            return Some(Reason::default());
+        }
+        let covers_no_less = |known: &&Candidate| {
+            known.count >= node.positives.len()
                 && node.positives.iter().all(|cursor| known.covers[cursor.case as usize])
         };
-        if node.positives.len() < self.quorum
-            || least > self.room.total
-            || self.found.iter().any(is_better)
-        {
-            return false;
-        } else if least > self.room.each {
+        let rivals = self.found.iter().filter(covers_no_less);
+        // The length from which a base is of no use.
+        let useless = rivals
+            .map(|known| self.price(known.base.len()))
+            .fold(self.room.total.saturating_add(1), usize::min);
+        if let Some(reason) = self.too_long(node, useless) {
+            return Some(reason);
+        }
+        if let Some(reason) = self.too_long(node, self.room.each.saturating_add(1)) {
             self.was_cut = true;
-            return false;
+            return Some(reason);
         }
-        let key = [1, 2]
-            .map(|seed| FixedState::with_seed(seed).hash_one((&node.positives, &node.negatives)));
-        let is_unlimited = self.room.each.min(self.room.total) == usize::MAX;
-        let is_new = self.visited.get(&key).is_none_or(|&len| node.len < len && !is_unlimited);
-        if is_new && self.visited.len() < MAX_VISITED {
-            self.visited.insert(key, node.len);
-        }
-        is_new
+        self.lessons.recall(node.len, &node.positives, &node.negatives)
     }
 
-    fn accept(&mut self, base: &[Event], positives: &[Cursor]) {
+    /// Drops each guide whose rest is in the rest of a negative, since no base can cover it now.
+    fn drop_lost_positives(&self, node: &mut Node) {
+        for negative in &node.negatives {
+            let Outlook { guides, .. } = self.outlook(negative);
+            let is_lost = |cursor: &Cursor| {
+                guides.get(cursor.case as usize).is_some_and(|&from| cursor.place >= from)
+            };
+            if node.positives.iter().take(GUIDES).any(is_lost) {
+                node.positives.retain(|cursor| !is_lost(cursor));
+                node.blamed.push(negative.case);
+                if node.positives.len() < self.quorum {
+                    return;
+                }
+            }
+        }
+    }
+
+    /// Why no base that begins with `node` has fewer than `limit` events, if that is plain.
+    fn too_long(&self, node: &Node, limit: usize) -> Option<Reason> {
+        if limit == usize::MAX {
+            return None;
+        } else if node.len >= limit {
+            return Some(Reason { negatives: Vec::new(), least_len: limit });
+        }
+        node.negatives.iter().find_map(|negative| {
+            let least_len = limit.saturating_sub(self.outlook(negative).universal as usize + 1);
+            (node.len >= least_len).then(|| Reason { negatives: vec![negative.case], least_len })
+        })
+    }
+
+    fn accept(&mut self, base: Word, positives: &[Cursor]) {
         let mut covers = vec![false; self.positives.len()];
         positives.iter().for_each(|cursor| covers[cursor.case as usize] = true);
+        let price = self.price(base.len());
         let is_worse = |known: &Candidate| {
-            (known.base.len() >= base.len() || self.room.total == usize::MAX)
+            known.base.len() >= price
                 && known.covers.iter().zip(&covers).all(|(&theirs, &ours)| ours || !theirs)
         };
         self.found.retain(|known| !is_worse(known));
-        self.found.push(Candidate { base: base.to_vec(), covers, count: positives.len() });
+        self.found.push(Candidate { base, covers, count: positives.len() });
+    }
+
+    /// The extensions of `node` by one event that keep a quorum, the most promising last.
+    fn children(&self, node: &Node, effort: &mut Effort) -> Result<Vec<Node>, Spent> {
+        let mut children = Vec::new();
+        for event in self.next_events(node, effort)? {
+            children.extend(self.child(node, event, effort)?);
+        }
+        children.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Ok(children.into_iter().map(|(_, child)| child).collect())
     }
 
     /// The events that may keep a quorum: such an event is in one of any so many positives.
@@ -219,7 +272,8 @@ impl<'a> Walk<'a> {
         effort.spend(gain + STEP_WORK * negatives.len())?;
         let promise =
             gain as f64 / node.negatives.len() as f64 / (cost as f64 / node.positives.len() as f64);
-        Ok(Some((promise, Node { len: node.len + 1, last: Some(event), positives, negatives })))
+        let (len, blamed) = (node.len + 1, Vec::new());
+        Ok(Some((promise, Node { len, last: Some(event), positives, negatives, blamed })))
     }
 }
 

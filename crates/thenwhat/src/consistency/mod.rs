@@ -19,6 +19,7 @@
 mod cases;
 mod direct;
 mod effort;
+mod lessons;
 mod outlook;
 mod portfolio;
 mod sat;

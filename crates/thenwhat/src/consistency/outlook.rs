@@ -19,14 +19,7 @@ pub struct Outlook {
 
 impl Outlook {
     /// That of no case at all.
-    pub const EMPTY: Self = Self { universal: 0, guides: [u32::MAX; GUIDES] };
-
-    /// That of two cases together.
-    #[inline]
-    pub fn and(self, other: Self) -> Self {
-        let guides = std::array::from_fn(|guide| self.guides[guide].min(other.guides[guide]));
-        Self { universal: self.universal.max(other.universal), guides }
-    }
+    const EMPTY: Self = Self { universal: 0, guides: [u32::MAX; GUIDES] };
 
     /// The outlook from each place of each of `negatives`. The first `positives` are the guides.
     pub fn table(positives: &[Case], negatives: &[Case]) -> Vec<Vec<Self>> {
