@@ -24,6 +24,9 @@ const FLAKINESS_ROUNDS: usize = 4;
 const SHORT: usize = 16;
 /// Two steps look like a pair if they are this many times closer than the others are.
 const TWIN_RATIO: usize = 10;
+/// Steps this close may be a group rather than a step and its need, and earn this many more tries.
+const CLOSE: usize = 3;
+const CLOSE_PATIENCE: usize = 11;
 /// How many random candidates are searched for a further cause when a proof is out of reach.
 const SAMPLES: usize = 100;
 
@@ -222,6 +225,7 @@ impl<'a, O: Oracle> Reducer<'a, O> {
             _ if self.options.thorough => usize::MAX,
             // If the result holds every pair of the input, nothing else can have given them away.
             Shape::Monotone => count / 7 + usize::from(has_twins),
+            Shape::Dependent if gaps().any(|gap| gap <= CLOSE) => count + CLOSE_PATIENCE,
             Shape::Dependent => count + 1,
             Shape::Tangled => 2 * count + 100,
         };
