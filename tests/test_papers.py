@@ -104,6 +104,14 @@ def test_a_cnf_goes_to_sequences_and_back(cli, seed):
         assert result["status"] == "none" and not any(map(satisfies, every))
 
 
+def test_twenty_variables_are_within_reach(cli):
+    clauses = three_cnf(20, seed=0)
+    cases = cli.run("reduce", "cnf", "f.cnf").stdout
+    solution = cli.run("solve", "-", "--target", "yes", "--any", "--json", input=cases).stdout
+    result = cli.json("reduce", "cnf", "f.cnf", "--decode", "-", input=solution)
+    assert all(set(clause) & set(result["assignment"]) for clause in clauses)
+
+
 def test_a_formula_may_be_packed_or_saved_on_windows(cli):
     wanted = cli.run("reduce", "cnf", "f.cnf").stdout
     text = Path("f.cnf").read_text().replace("\n", "\r\n")
@@ -138,7 +146,8 @@ def test_automata_are_shown_and_compared(cli):
 @pytest.mark.parametrize(
     ("arguments", "stdin", "words"),
     [
-        (["reduce", "cnf", "-"], "p cnf 2 1\n1 3 0", "line 2: there is no variable 3"),
+        (["reduce", "cnf", "-"], "p cnf 2 1\n1 3 0", "stdin, line 2: there is no variable 3"),
+        (["reduce", "cnf", "-"], "\n", "stdin: there is no data"),
         (["reduce", "cnf", "missing.cnf"], "", "missing.cnf"),
         (["reduce", "dnf", "-"], "x1 & x60", "the output would have 1.38e20 events"),
         (["reduce", "dnf", "f.cnf", "--model", "f.cnf"], "", "f.cnf"),

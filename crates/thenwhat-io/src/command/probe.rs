@@ -16,18 +16,15 @@ use super::process::Watch;
 use super::scratch::Scratch;
 use super::steps::Steps;
 use super::{CommandError, End, Test};
+use crate::ReadError;
 use crate::model_file::ModelFile;
 use crate::plain_text::read_text;
 use crate::read::part::composed;
-use crate::read::source::place_of;
-use crate::read::{Fault, ReadError};
 
 /// Reads a list of events, one a line. Blank lines and repeats are passed over.
 pub fn read_events(path: &Path) -> Result<Names, ReadError> {
     let text = read_text(path)?;
-    let events: Names =
-        text.lines().map(str::trim).filter(|line| !line.is_empty()).map(composed).collect();
-    if events.is_empty() { Err(Fault::Empty.at(place_of(path))) } else { Ok(events) }
+    Ok(text.lines().map(str::trim).filter(|line| !line.is_empty()).map(composed).collect())
 }
 
 /// Who answers equivalence queries.

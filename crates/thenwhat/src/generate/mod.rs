@@ -208,7 +208,7 @@ impl Options {
         let most = if self.source == Source::Markov { MAX_MARKOV_KINDS } else { MAX_KINDS };
         if !(least..=most).contains(&kinds) {
             let problem = format!(
-                "there are to be {kinds} kinds of event, and this rule and source allow from {least} to {most}"
+                "this rule and source need from {least} to {most} kinds of event, not {kinds}"
             );
             return Err(GenerateError::Setting(problem));
         }

@@ -11,7 +11,7 @@ use thenwhat_io::Reading;
 use thenwhat_io::cases_file::{sequences_json, write_sequence_lines};
 use thenwhat_io::model_file::ModelFile;
 use thenwhat_io::output::check_output;
-use thenwhat_io::plain_text::read_text;
+use thenwhat_io::plain_text::{name_of, read_text};
 
 use crate::data_args::explained;
 use crate::display::{self, Out};
@@ -87,7 +87,7 @@ impl Reduce {
     }
 
     fn formula(&self) -> Result<Formula> {
-        read_text(&self.file)?.parse().map_err(|error| anyhow!("{}, {error}", self.file.display()))
+        read_text(&self.file)?.parse().map_err(|error| anyhow!("{}, {error}", name_of(&self.file)))
     }
 
     fn examples(&self) -> Result<Dataset> {
@@ -118,7 +118,7 @@ impl Reduce {
 
     fn decode(&self, path: &Path, out: Out) -> Result<()> {
         let Solution { status, bases } = serde_json::from_str(&read_text(path)?)
-            .with_context(|| format!("{}: not the output of solve --json", path.display()))?;
+            .with_context(|| format!("{}: not the output of solve --json", name_of(path)))?;
         let (json, text) = match (status, self.kind) {
             (Status::Found, Kind::Cnf) => {
                 let values = cnf::decode(
