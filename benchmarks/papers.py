@@ -216,6 +216,7 @@ def scores() -> None:
 def aalpy_costs(target: list[Word], events: int) -> Iterator[tuple[int, int]]:
     """The membership and equivalence queries of L*, KV and L#, with an exact teacher."""
     import aalpy
+    from aalpy.learning_algs import run_KV, run_Lsharp, run_Lstar
 
     states, start = {}, (0,) * len(target)
     pending: list[tuple[int, ...] | None] = [start]
@@ -231,7 +232,7 @@ def aalpy_costs(target: list[Word], events: int) -> Iterator[tuple[int, int]]:
         if (state := pending.pop()) not in states:
             states[state] = (state is None, {it: after(state, it) for it in letters(events)})
             pending += states[state][1].values()
-    for learn in (aalpy.run_Lstar, aalpy.run_KV, aalpy.run_Lsharp):
+    for learn in (run_Lstar, run_KV, run_Lsharp):
         box = aalpy.AutomatonSUL(aalpy.Dfa.from_state_setup(states))
         teacher = aalpy.PerfectKnowledgeEqOracle(
             letters(events), box, aalpy.Dfa.from_state_setup(states)
@@ -301,7 +302,7 @@ def cnf() -> None:
         return [variables, *counts, seconds(median(times)), seconds(max(times))]
 
     with tempfile.TemporaryDirectory() as name:
-        rows = (row(variables, Path(name)) for variables in (8, 12, 16, 20, 24))
+        rows = (row(variables, Path(name)) for variables in (8, 12, 20, 24, 28))
         print_table(["variables", "found", "none", "unknown", "median", "most"], rows)
 
 
@@ -319,6 +320,7 @@ def engines() -> None:
         ("1 base, 10,000 cases of 100", partial(planted, 16, 1, 6, 100, 10_000), 1),
         ("3 bases, 2,000 cases of 20", partial(planted, 8, 3, 4, 20, 2000), 3),
         ("3 bases, 2,000 cases of 20, 2 allowed", partial(planted, 8, 3, 4, 20, 2000), 2),
+        ("4 bases, 500 cases of 30", partial(planted, 10, 4, 3, 30, 500), 4),
         ("6 bases, 300 cases of 10", partial(planted, 6, 6, 4, 10, 300), 6),
         ("8 bases, 60 cases of 12", partial(planted, 6, 8, 4, 12, 60), 8),
     ]
