@@ -37,7 +37,9 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), f"{page} links to {target}"
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/patterns.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/tutorial.md", "docs/patterns.md", "docs/papers.md"]
+)
 def test_commands(cli, page):
     path = f"{Path(cli.path).parent}{os.pathsep}{os.environ['PATH']}"
     examples = COMMAND.findall((ROOT / page).read_text())
