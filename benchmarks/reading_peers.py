@@ -35,21 +35,15 @@ def with_pandas_and_pyarrow() -> Job:
     return job
 
 
-def with_polars() -> Job:
+def with_polars(sort_first: bool) -> Job:
     import polars as pl
 
     def job(path: str) -> int:
-        rows = pl.scan_csv(path, schema_overrides={"event": pl.Categorical, "time": pl.Datetime})
-        return len(rows.sort("time").group_by("case_id").agg("event", "time").collect())
-
-    return job
-
-
-def with_polars_by_case() -> Job:
-    import polars as pl
-
-    def job(path: str) -> int:
-        rows = pl.scan_csv(path, schema_overrides={"event": pl.Categorical, "time": pl.Datetime})
+        # With its format spelled out, the time is parsed many times faster.
+        time = pl.col("time").str.to_datetime("%Y-%m-%d %H:%M:%S")
+        rows = pl.scan_csv(path).with_columns(time)
+        if sort_first:
+            return len(rows.sort("time").group_by("case_id").agg("event", "time").collect())
         return len(rows.group_by("case_id").agg(pl.col("event").sort_by("time")).collect())
 
     return job
@@ -74,11 +68,11 @@ def with_drain3() -> Job:
     return job
 
 
-PEERS = {
+PEERS: dict[str, Callable[[], Job]] = {
     "pandas": with_pandas,
     "pandas, pyarrow engine": with_pandas_and_pyarrow,
-    "polars, sort first": with_polars,
-    "polars, group first": with_polars_by_case,
+    "polars, sort first": lambda: with_polars(sort_first=True),
+    "polars, group first": lambda: with_polars(sort_first=False),
     "pm4py": with_pm4py,
     "drain3": with_drain3,
 }

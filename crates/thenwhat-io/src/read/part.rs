@@ -23,11 +23,11 @@ pub(crate) const ANOMALY: &str = "anomaly";
 /// `text` with its accents composed, so that `é` is one name however it was typed.
 #[inline]
 pub(crate) fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc(text) {
-        text.into()
-    } else {
-        text.nfc().collect::<String>().into()
+    #[inline(never)]
+    fn beyond_ascii(text: &str) -> Cow<'_, str> {
+        if is_nfc(text) { text.into() } else { text.nfc().collect::<String>().into() }
     }
+    if text.is_ascii() { text.into() } else { beyond_ascii(text) }
 }
 
 /// A column with few distinct values.
@@ -124,13 +124,18 @@ impl<S: AsRef<str>> Row for [S] {
 }
 
 /// `cell` without spaces, or the NULs of a fixed-width export, around it.
-#[inline]
+#[inline(always)]
 pub(crate) fn trimmed(cell: &str) -> &str {
     let is_plain = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
     match is_plain(cell.as_bytes().first()) && is_plain(cell.as_bytes().last()) {
         true => cell,
-        false => cell.trim_matches(|c: char| c.is_whitespace() || c == '\0' || c == '\u{feff}'),
+        false => without_padding(cell),
     }
+}
+
+#[inline(never)]
+fn without_padding(cell: &str) -> &str {
+    cell.trim_matches(|c: char| c.is_whitespace() || c == '\0' || c == '\u{feff}')
 }
 
 /// Turns rows into a [`Part`].
@@ -193,7 +198,7 @@ impl<'a> Writer<'a> {
         self.end_row(line, id, label, "");
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_row(&mut self, line: u64, id: &str, label: &str, group: &str) {
         let (shape, part) = (self.layout.shape, &mut self.part);
         part.lines.push(line);

@@ -44,14 +44,7 @@ impl<'a> Table<'a> {
             return Err(Fault::TooManyRows.at(file.clone()));
         }
         if part.ends.is_empty() {
-            // The rows of a case often stand together, and comparing is cheaper than hashing.
-            let mut last = ("", 0);
-            self.cases.extend(part.ids().map(|id| {
-                if id != last.0 {
-                    last = (id, self.ids.names.intern(id));
-                }
-                last.1
-            }));
+            self.ids.names.intern_all(part.ids(), &mut self.cases);
         } else {
             part.ids().for_each(|id| _ = self.ids.add(id));
         }

@@ -220,6 +220,14 @@ impl Block {
     }
 }
 
+/// The lines of `text` that are not blank, each with its number.
+pub(crate) fn numbered_lines(text: &str, first: u64) -> impl Iterator<Item = (u64, &str)> {
+    let ends = memchr_iter(b'\n', text.as_bytes());
+    let lines = ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 1)..end]));
+    let lines = lines.map(|line| line.strip_suffix('\r').unwrap_or(line));
+    (first..).zip(lines).filter(|(_, line)| !line.trim_ascii_start().is_empty())
+}
+
 /// UTF-8 from `encoding`, or from what a byte-order mark says. Bad UTF-8 passes, to be reported.
 fn decoded(reader: Reader, encoding: Option<&'static encoding_rs::Encoding>) -> Reader {
     let mut builder = DecodeReaderBytesBuilder::new();

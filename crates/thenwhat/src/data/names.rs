@@ -43,6 +43,29 @@ impl Names {
         self.find(key, || "").unwrap_or_else(|| self.add(key, &text[range]))
     }
 
+    /// Appends the number of each of `names` to `numbers`, adding those that are new.
+    ///
+    /// In a large table, finding a name is a chain of cache misses. Here each link is taken for
+    /// many names in a row, so that the processor waits for all of them at once.
+    pub fn intern_all<'a>(&mut self, names: impl Iterator<Item = &'a str>, numbers: &mut Vec<u32>) {
+        const BATCH: usize = 256;
+        let mut keyed = names.map(|name| (key(name.as_bytes()), name, None)).peekable();
+        let mut batch = Vec::with_capacity(BATCH);
+        while keyed.peek().is_some() {
+            batch.extend(keyed.by_ref().take(BATCH));
+            for (key, _, found) in &mut batch {
+                *found =
+                    self.numbers.find(spread(*key), |entry| entry.0 == *key).map(|entry| entry.1);
+            }
+            for (key, name, found) in &mut batch {
+                *found = found.filter(|&number| *key & HASHED == 0 || self.name(number) == *name);
+            }
+            numbers.extend(batch.drain(..).map(|(key, name, found)| {
+                found.or_else(|| self.find(key, || name)).unwrap_or_else(|| self.add(key, name))
+            }));
+        }
+    }
+
     /// The number of `name`, if it is known.
     #[inline]
     pub fn number(&self, name: &str) -> Option<u32> {
@@ -142,5 +165,13 @@ mod tests {
             assert_eq!(names.intern(name), number);
         }
         assert!(names.iter().eq(expected));
+    }
+
+    #[test]
+    fn names_get_the_same_numbers_together_as_one_by_one() {
+        let all: Vec<_> = (0..2000_u64).map(|n| (n * n % 701).pow(3).to_string()).collect();
+        let (mut single, mut numbers) = (Names::default(), Vec::new());
+        Names::default().intern_all(all.iter().map(String::as_str), &mut numbers);
+        assert!(all.iter().map(|name| single.intern(name)).eq(numbers));
     }
 }

@@ -183,7 +183,7 @@ impl Record<'_> {
 }
 
 impl Row for Record<'_> {
-    #[inline]
+    #[inline(always)]
     fn text(&self, column: usize) -> &str {
         let Some(&Range { start, end }) = self.cells.get(column) else { return "" };
         trimmed(match start.checked_sub(self.text.len()) {

@@ -14,7 +14,7 @@ use crate::read::columns::{Header, SAMPLE_ROWS};
 use crate::read::layout::{Input, Layout};
 use crate::read::part::Writer;
 use crate::read::table::Table;
-use crate::read::text::Text;
+use crate::read::text::{Text, numbered_lines};
 use crate::read::{Fault, Format, ReadError, limits};
 
 /// How often the head is doubled in search of a field that the first lines lack.
@@ -29,10 +29,7 @@ pub(super) fn open<'a>(text: &mut Text, input: Input<'a>) -> super::Opened<'a> {
     let mut extensions = 0;
     let layout = loop {
         let head = text.head()?;
-        let layout = choose(
-            (1..).zip(head.lines()).filter(|(_, line)| !line.trim_ascii().is_empty()),
-            input.clone(),
-        );
+        let layout = choose(numbered_lines(&head, 1), input.clone());
         extensions += 1;
         if layout.is_ok() || extensions > MOST_EXTENSIONS || !text.extend_head()? {
             break layout?;
@@ -148,10 +145,7 @@ impl Fields {
 
 impl LineParser for Fields {
     fn parse(&self, text: &str, first_line: u64, writer: &mut Writer) -> Result<(), ReadError> {
-        self.write(
-            (first_line..).zip(text.lines()).filter(|(_, line)| !line.trim_ascii().is_empty()),
-            writer,
-        )
+        self.write(numbered_lines(text, first_line), writer)
     }
 }
 

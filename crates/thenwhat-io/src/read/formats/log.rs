@@ -6,7 +6,7 @@ use super::LineParser;
 use crate::read::columns::{Header, SAMPLE_ROWS};
 use crate::read::layout::Input;
 use crate::read::part::Writer;
-use crate::read::text::Text;
+use crate::read::text::{Text, numbered_lines};
 use crate::read::time::TimeRules;
 use crate::read::{Fault, ReadError, Skip};
 
@@ -185,9 +185,7 @@ impl Log {
 impl LineParser for Log {
     fn parse(&self, text: &str, first_line: u64, writer: &mut Writer) -> Result<(), ReadError> {
         let (text, mut cells) = (without_colours(text), Vec::new());
-        for (number, line) in
-            (first_line..).zip(text.lines()).filter(|(_, line)| !line.trim_ascii().is_empty())
-        {
+        for (number, line) in numbered_lines(&text, first_line) {
             match self.split(line, &mut cells) {
                 Some(()) => writer.push(number, &cells[..])?,
                 None => writer.part.skip(Skip::Unformatted, number),

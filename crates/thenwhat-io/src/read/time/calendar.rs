@@ -42,7 +42,6 @@ pub(super) enum Date {
 }
 
 /// The date and time with which `text` starts, and the bytes that they take.
-#[inline]
 pub(super) fn scan(text: &str) -> Option<(Written, usize)> {
     let mut scanner = Scanner(text.as_bytes());
     let written = scanner
@@ -53,6 +52,13 @@ pub(super) fn scan(text: &str) -> Option<(Written, usize)> {
             Some(Written { date: Date::Absent, time, offset: None })
         })?;
     Some((written, text.len() - scanner.0.len()))
+}
+
+/// What [`scan`] gives if all of `text` is in ISO 8601, but without the cost of the other forms.
+#[inline(always)]
+pub(super) fn iso(text: &str) -> Option<Written> {
+    let mut scanner = Scanner(text.as_bytes());
+    scanner.iso().filter(|_| scanner.0.is_empty())
 }
 
 /// A year of two digits, as POSIX reads it.
@@ -79,7 +85,7 @@ struct Scanner<'a>(&'a [u8]);
 
 impl Scanner<'_> {
     /// `2025-03-04T09:00:00`, by far the commonest, without a branch for each character.
-    #[inline]
+    #[inline(always)]
     fn iso(&mut self) -> Option<Written> {
         let (text, rest) = self.0.split_first_chunk::<19>()?;
         let digit = |at: usize| u32::from(text[at].wrapping_sub(b'0'));

@@ -159,6 +159,19 @@ impl TimeRules {
 
     #[inline]
     fn any(&self, text: &str, index: usize, evidence: &mut Evidence) -> Option<(Time, Kind)> {
+        match calendar::iso(text) {
+            Some(written @ Written { date: Date::Known(date), .. }) => self.on_date(date, written),
+            _ => self.other_than_iso(text, index, evidence),
+        }
+    }
+
+    #[inline(never)]
+    fn other_than_iso(
+        &self,
+        text: &str,
+        index: usize,
+        evidence: &mut Evidence,
+    ) -> Option<(Time, Kind)> {
         // A hyphen after the year is the quickest sign that this is no number.
         if text.as_bytes().get(4) != Some(&b'-')
             && let Some(billionths) = decimal(text)
@@ -245,7 +258,7 @@ impl TimeRules {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_date(&self, date: [u32; 3], written: Written) -> Option<(Time, Kind)> {
         let on_the_wall = midnight(date)?.checked_add(written.time)?;
         match written.offset {
@@ -256,24 +269,24 @@ impl TimeRules {
         }
     }
 
-    /// A reading of the wall clock. One that a change of clocks repeats is taken as the first.
+    /// A reading of the wall clock.
     #[inline]
     fn local(&self, on_the_wall: Time) -> Option<(Time, Kind)> {
-        let Some(zone) = &self.zone else {
-            return Some((on_the_wall, Kind::Local));
-        };
-        let moment = civil::DateTime::from(EPOCH)
-            .checked_add(jiff::SignedDuration::from_nanos(on_the_wall))
-            .ok()?;
-        let (AmbiguousOffset::Unambiguous { offset }
-        | AmbiguousOffset::Gap { before: offset, .. }
-        | AmbiguousOffset::Fold { before: offset, .. }) =
-            zone.to_ambiguous_timestamp(moment).offset();
-        Some((
-            on_the_wall.checked_sub(i64::from(offset.seconds()) * TICKS_PER_UNIT)?,
-            Kind::Instant,
-        ))
+        match &self.zone {
+            None => Some((on_the_wall, Kind::Local)),
+            Some(zone) => Some((in_zone(on_the_wall, zone)?, Kind::Instant)),
+        }
     }
+}
+
+/// When the clocks of `zone` showed a time. One that a change of clocks repeats is the first.
+fn in_zone(on_the_wall: Time, zone: &TimeZone) -> Option<Time> {
+    let since_epoch = jiff::SignedDuration::from_nanos(on_the_wall);
+    let moment = civil::DateTime::from(EPOCH).checked_add(since_epoch).ok()?;
+    let (AmbiguousOffset::Unambiguous { offset }
+    | AmbiguousOffset::Gap { before: offset, .. }
+    | AmbiguousOffset::Fold { before: offset, .. }) = zone.to_ambiguous_timestamp(moment).offset();
+    on_the_wall.checked_sub(i64::from(offset.seconds()) * TICKS_PER_UNIT)
 }
 
 /// A time as people write it: in UTC on a calendar, and else as a number.
