@@ -21,6 +21,8 @@ use crate::read::{Fault, Format, Note, Place, ReadError, Reading, Ties};
 
 /// How much of the start of the input tells a replay from new lines.
 const START_BYTES: usize = 4096;
+/// How many rows the monitor is told of in advance: few enough for their cases to stay in cache.
+const ROWS_ANNOUNCED: usize = 128;
 
 pub(super) enum Message {
     Rows(Box<Batch>),
@@ -242,7 +244,11 @@ impl Batch {
             (part.times.get(at).copied().unwrap_or(0), happening.unwrap_or(Happening::Nothing))
         };
         if !self.are_whole_cases() {
+            let mut coming = part.ids();
             for (at, id) in part.ids().enumerate() {
+                if at.is_multiple_of(ROWS_ANNOUNCED) {
+                    monitor.expect(coming.by_ref().take(ROWS_ANNOUNCED));
+                }
                 let (time, happening) = row(at);
                 monitor.observe(id, time, happening, sink);
             }

@@ -15,7 +15,7 @@ use crate::data::{Clock, Time};
 /// The cases, and the time that the stream has reached.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Ledger {
-    roster: Roster,
+    pub roster: Roster,
     clock: Time,
     pub counts: Counts,
     #[serde(skip)]

@@ -216,6 +216,11 @@ impl Monitor {
         events.number(name).unwrap_or(events.len() as u32)
     }
 
+    /// Says whose the next few hundred rows are, which only makes observing them quicker.
+    pub fn expect<'a>(&self, ids: impl Iterator<Item = &'a str>) {
+        self.state.ledger.roster.warm(ids);
+    }
+
     /// Takes in the next row of the stream. Without a clock, `time` means nothing.
     #[inline]
     pub fn observe(&mut self, id: &str, time: Time, happening: Happening, sink: Sink) {

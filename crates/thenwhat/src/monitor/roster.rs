@@ -1,6 +1,7 @@
 //! The cases, each in a numbered slot, and the way from an id to its slot.
 
 use std::hash::BuildHasher;
+use std::hint::black_box;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -62,6 +63,16 @@ impl Roster {
     pub fn find(&self, id: &str) -> Option<usize> {
         let is_it = |&slot: &u32| self.cases[slot as usize].id == id;
         self.slots.find(self.hasher.hash_one(id), is_it).map(|&slot| slot as usize)
+    }
+
+    /// Reads what finding each of `ids` will read, so that the cache misses overlap.
+    pub fn warm<'a>(&self, ids: impl Iterator<Item = &'a str>) {
+        let hashes: Vec<_> = ids.map(|id| self.hasher.hash_one(id)).collect();
+        let likely = |&hash: &u64| self.slots.find(hash, |_| true).copied();
+        let slots: Vec<_> = hashes.iter().filter_map(likely).collect();
+        for (case, words) in slots.into_iter().map(|slot| self.get(slot as usize)) {
+            black_box((case.id.len(), case.time, case.stage, words[0]));
+        }
     }
 
     /// Puts a case in a slot, and lists its id if it says so.
