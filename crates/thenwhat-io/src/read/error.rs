@@ -138,6 +138,8 @@ pub enum Fault {
     NoSuchSheet { name: String, sheets: Vec<String> },
     #[error("there is no column {name:?}; the columns are {}", list(columns))]
     NoSuchColumn { setting: &'static str, name: String, columns: Vec<String> },
+    #[error("the first row holds data such as {0:?}, not the names of columns")]
+    NoHeader(String),
     #[error("two columns are called {0:?}")]
     TwinColumns(String),
     #[error("cannot tell which column holds the {setting}; the columns are {}", list(columns))]
@@ -246,6 +248,11 @@ impl Fault {
             }
             Self::DoesNotApply { setting, .. } => format!("leave out {}", name(setting)),
             Self::NoSuchSheet { .. } => format!("check {}", name("sheet")),
+            Self::NoHeader(_) => format!(
+                "start from the header, or add {} and give columns by number, as in {}",
+                wording.setting("no_header", None),
+                set("case", "1"),
+            ),
             Self::TwinColumns(_) => "rename one of them".into(),
             Self::ColumnNeeded { setting, likely, .. } if likely.is_empty() => {
                 format!("name it with {}", set(setting, "COLUMN"))

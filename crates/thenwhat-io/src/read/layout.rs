@@ -6,6 +6,7 @@ use thenwhat::monitor::Breaks;
 use super::columns::Header;
 use super::lists::{self, ListStyle};
 use super::plan::{Plan, Purpose};
+use super::time::TimeRules;
 use super::{Fault, Format, Place, ReadError, Reading, Ties};
 
 /// One file that is about to be read.
@@ -96,7 +97,13 @@ impl<'a> Input<'a> {
             Purpose::Labels => chooser.for_labels(layout),
             _ => chooser.for_events(layout),
         };
-        layout.map_err(|fault| fault.at(place))
+        let date = || header.names.iter().find(|name| TimeRules::is_date(name));
+        layout.map_err(|fault| match (&fault, date()) {
+            (Fault::ColumnNeeded { .. } | Fault::NoSuchColumn { .. }, Some(date)) => {
+                Fault::NoHeader(date.clone()).at(place)
+            }
+            _ => fault.at(place),
+        })
     }
 }
 

@@ -66,6 +66,17 @@ fn xes_is_read_in_the_encoding_that_it_declares() {
 }
 
 #[test]
+fn an_xes_attribute_may_first_appear_late_in_the_file() {
+    let trace = |own| {
+        format!(r#"<trace>{own}<event><string key="concept:name" value="a"/></event></trace>"#)
+    };
+    let late = trace(r#"<boolean key="lost" value="true"/>"#);
+    let text = format!("<log>{}{late}</log>", trace("").repeat(6000));
+    let found = cases(&read("a.xes", text, json!({"label": "case:lost", "unlabelled": "false"})));
+    assert_eq!(found[5999..], ["6000=false: a", "6001=true: a"]);
+}
+
+#[test]
 fn xes_that_is_cut_short_is_refused() {
     for length in 1..XES.len() {
         assert_refused(try_read("a.xes", &XES[..length], json!({})), &["a.xes"]);

@@ -159,6 +159,8 @@ fn a_named_case_turns_guessing_off() {
 
 #[test]
 fn columns_without_names_are_numbered_and_may_be_joined() {
+    let headless = "7,pay,2025-03-04 09:00\n8,pay,2025-03-04 10:00\n";
+    assert_refused(try_read("a.csv", headless, json!({})), &["holds data", "--no-header"]);
     let given = json!({"no_header": true, "case": "1", "event": ["2", "3"]});
     assert_eq!(cases(&read("a.csv", "7,pay,start\n7,pay,end\n", given)), ["7: pay+start pay+end"]);
 }

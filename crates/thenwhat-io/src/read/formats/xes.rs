@@ -10,7 +10,7 @@ use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 use thenwhat::data::Names;
 
-use crate::read::columns::{Header, SAMPLE_ROWS};
+use crate::read::columns::{Header, SAMPLE_ROWS, named};
 use crate::read::layout::Input;
 use crate::read::part::{Row, Writer, trimmed};
 use crate::read::source::{Reader, fault_of};
@@ -22,6 +22,8 @@ use crate::read::{Fault, Format, Note, ReadError, limits};
 const TRACE_NAME: &str = "case:concept:name";
 /// How many events are read to learn which attributes there are.
 const EVENTS_SURVEYED: usize = 5_000;
+/// How many are read in search of an attribute that the settings name.
+const EVENTS_SEARCHED: usize = 500_000;
 
 /// A trace, or one event that stands outside any.
 #[derive(Default)]
@@ -63,7 +65,9 @@ pub(super) fn read<'a>(
     let declared = declared_encoding(&text.head()?).filter(|_| input.plan.encoding.is_none());
     let mut parser = Parser::new(text.into_reader(declared));
     let (mut surveyed, mut events) = (Vec::new(), 0);
-    while events < EVENTS_SURVEYED
+    let lacks_one =
+        |known: &Names| named(&input.plan.reading).any(|name| known.number(name).is_none());
+    while (events < EVENTS_SURVEYED || events < EVENTS_SEARCHED && lacks_one(&parser.columns))
         && let Some(trace) = parser.next_trace(&input)?
     {
         events += trace.events.len().max(1);
