@@ -159,6 +159,13 @@ def test_names_stay_text_in_sql(cli, engine, save):
     assert sorted(engine.query(sql)) == sorted([event, event] for event in [*names, "none"])
 
 
+def test_sql_copes_with_a_case_that_joins_would_blow_up(cli, engine, save):
+    engine.load([["1", "a", time] for time in range(5000)], "INTEGER")
+    for repeats, answer in [(6, "yes"), (7, "no")]:
+        model = save(rules([f"a ×{repeats} within 5"]), time="time")
+        assert engine.query(cli.run("export", model, *engine.flags).stdout) == [["1", answer]]
+
+
 def test_sql_takes_times_as_numbers_and_models_without_rules(cli, engine, save):
     engine.load([["1", "a", 0], ["1", "b", 1500], ["2", "a", 0], ["2", "b", 1501]], "BIGINT")
     for conditions, first in [(["a > b within 1.5s"], "yes"), ([], "no")]:

@@ -14,6 +14,7 @@
 //! ```
 
 mod cases;
+mod chooser;
 mod columns;
 mod error;
 pub(crate) mod formats;
@@ -34,16 +35,18 @@ mod table;
 pub(crate) mod templates;
 pub(crate) mod text;
 pub(crate) mod time;
+mod wording;
 
 use std::path::{Path, PathBuf};
 
-pub use error::{Fault, ReadError, Wording};
+pub use error::{Fault, ReadError};
 pub use loaded::{Loaded, Outcome};
 pub use note::{Note, Skip};
 pub use place::Place;
 pub use settings::{Format, LabelBy, Reading, Threshold, Ties};
 pub use summary::{Summary, Tally};
 pub use time::show_time;
+pub use wording::Wording;
 
 pub(crate) use error::list;
 pub(crate) use note::counted;
