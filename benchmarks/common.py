@@ -34,11 +34,11 @@ class Run:
 
 def measure(*command: object, repeats: int = 1) -> Run:
     """Run a command, which must succeed, and return its fastest run."""
-    return min((_run([str(part) for part in command]) for _ in range(repeats)), key=_seconds)
+    return fastest(_run([str(part) for part in command]) for _ in range(repeats))
 
 
-def _seconds(run: Run) -> float:
-    return run.seconds
+def fastest(runs: Iterable[Run]) -> Run:
+    return min(runs, key=lambda run: run.seconds)
 
 
 def _run(command: list[str]) -> Run:

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from common import THENWHAT, Run, measure, print_table, simulated_log
+from common import THENWHAT, Run, fastest, measure, print_table, simulated_log
 
 REPEATS = 3
 # Ten rules over the events of simulated_logs.py, with every feature of a pattern among them.
@@ -47,9 +47,7 @@ def watching(model: Path, folder: Path) -> Iterator[list[object]]:
         commands = [["count", path, "--pattern", RULES[0]], ["watch", model, path]]
         # They take turns, so that a busy spell falls on both alike.
         rounds = [[measure(THENWHAT, *command) for command in commands] for _ in range(REPEATS)]
-        count, watch = (
-            min(runs, key=lambda run: run.seconds) for runs in zip(*rounds, strict=True)
-        )
+        count, watch = map(fastest, zip(*rounds, strict=True))
         alerts = watch.stdout.count("\n")
         ratio = watch.seconds / count.seconds
         sizes = [f"{cases:,} × {length}", f"{alerts:,}"]

@@ -5,9 +5,10 @@ from __future__ import annotations
 import sys
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from common import SHARED, THENWHAT, Run, measure, print_table, simulated_log
+from common import SHARED, THENWHAT, Run, fastest, measure, print_table, simulated_log
 
 PEERS = Path(__file__).with_name("reading_peers.py")
 REPEATS = 3
@@ -18,14 +19,19 @@ CASES, LENGTH = 500_000, 20
 def contest(ours: list[object], peers: list[str], path: Path) -> tuple[Run, list[Run]]:
     """The fastest run of each. They take turns, so that a busy spell falls on all alike."""
     commands = [[THENWHAT, *ours, path], *([sys.executable, PEERS, peer, path] for peer in peers)]
-    own, *others = zip(
-        *([measure(*command) for command in commands] for _ in range(REPEATS)), strict=True
-    )
-    return min(own, key=lambda run: run.seconds), [min(runs, key=net_seconds) for runs in others]
+    rounds = [[measure(*command) for command in commands] for _ in range(REPEATS)]
+    own, *others = zip(*rounds, strict=True)
+    return fastest(own), [fastest(map(without_start, runs)) for runs in others]
 
 
-def net_seconds(peer: Run) -> float:
-    return float(peer.json()["seconds"])
+def without_start(peer: Run) -> Run:
+    """A peer's run, with the times that it took itself once it had started."""
+    return replace(peer, seconds=peer.json()["seconds"], cpu_seconds=peer.json()["cpu_seconds"])
+
+
+def compared(own: Run, peer: Run) -> list[object]:
+    ratios = [peer.seconds / own.seconds, peer.cpu_seconds / own.cpu_seconds]
+    return [own.seconds, peer.seconds, *ratios]
 
 
 def tables(folder: Path) -> Iterator[list[object]]:
@@ -33,10 +39,9 @@ def tables(folder: Path) -> Iterator[list[object]]:
         path = simulated_log(order, CASES, LENGTH, folder)
         own, peers = contest(["count", "--json", "--pattern", "step_1"], CSV_PEERS, path)
         assert all(peer.json()["found"] == own.json()["cases"] == CASES for peer in peers)
-        timed = [(own, own.seconds), *((peer, net_seconds(peer)) for peer in peers)]
-        for tool, (run, seconds) in zip(["thenwhat", *CSV_PEERS], timed, strict=True):
+        for tool, run in zip(["thenwhat", *CSV_PEERS], [own, *peers], strict=True):
             memory = round(run.megabytes * 2**20 / (CASES * LENGTH))
-            yield [order, tool, seconds, seconds / own.seconds, memory]
+            yield [order, tool, *compared(own, run)[1:], memory]
 
 
 def event_logs(folder: Path) -> Iterator[list[object]]:
@@ -48,8 +53,7 @@ def event_logs(folder: Path) -> Iterator[list[object]]:
     for name, path in files.items():
         own, [peer] = contest(["inspect", "--json"], ["pm4py"], path)
         assert peer.json()["found"] == own.json()["cases"]
-        events, seconds = own.json()["events"], net_seconds(peer)
-        yield [name, f"{events:,}", own.seconds, seconds, seconds / own.seconds]
+        yield [name, f"{own.json()['events']:,}", *compared(own, peer)]
 
 
 def messages(folder: Path) -> Iterator[list[object]]:
@@ -73,16 +77,16 @@ def messages(folder: Path) -> Iterator[list[object]]:
         own, [peer] = contest(["inspect", "--json", "--chunk", 20], ["drain3"], path)
         assert own.json()["events"] == len(lines)
         found = f"{len(own.json()['event_kinds'])}, {peer.json()['found']}"
-        seconds = net_seconds(peer)
-        yield [name, f"{len(lines):,}", own.seconds, seconds, seconds / own.seconds, found]
+        yield [name, f"{len(lines):,}", *compared(own, peer), found]
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        print_table(["rows by", "tool", "seconds", "ratio", "bytes an event"], tables(folder))
-        print_table(["XES", "events", "thenwhat, s", "pm4py, s", "ratio"], event_logs(folder))
-        header = ["messages", "lines", "thenwhat, s", "drain3, s", "ratio", "templates of each"]
+        ratios = ["ratio", "ratio of CPU time"]
+        print_table(["rows by", "tool", "seconds", *ratios, "bytes an event"], tables(folder))
+        print_table(["XES", "events", "thenwhat, s", "pm4py, s", *ratios], event_logs(folder))
+        header = ["messages", "lines", "thenwhat, s", "drain3, s", *ratios, "templates of each"]
         print_table(header, messages(folder))
 
 

@@ -40,8 +40,8 @@ def with_polars(sort_first: bool) -> Job:
 
     def job(path: str) -> int:
         # With its format spelled out, the time is parsed many times faster.
-        time = pl.col("time").str.to_datetime("%Y-%m-%d %H:%M:%S")
-        rows = pl.scan_csv(path).with_columns(time)
+        parsed = pl.col("time").str.to_datetime("%Y-%m-%d %H:%M:%S")
+        rows = pl.scan_csv(path).with_columns(parsed)
         if sort_first:
             return len(rows.sort("time").group_by("case_id").agg("event", "time").collect())
         return len(rows.group_by("case_id").agg(pl.col("event").sort_by("time")).collect())
@@ -79,6 +79,7 @@ PEERS: dict[str, Callable[[], Job]] = {
 
 if __name__ == "__main__":
     run = PEERS[sys.argv[1]]()
-    started = time.perf_counter()
+    started, cpu_before = time.perf_counter(), time.process_time()
     found = run(sys.argv[2])
-    print(json.dumps({"seconds": time.perf_counter() - started, "found": found}))
+    seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_before
+    print(json.dumps({"seconds": seconds, "cpu_seconds": cpu_seconds, "found": found}))
