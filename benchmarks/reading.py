@@ -48,7 +48,7 @@ def event_logs(folder: Path) -> Iterator[list[object]]:
     files = {
         "receipt, gzipped": SHARED / "data/raw/08_receipt.xes.gz",
         "sepsis, gzipped": SHARED / "data/raw/Sepsis Cases.xes.gz",
-        "simulated": simulated_log("case", 15_000, LENGTH, folder, suffix="xes"),
+        "simulated": simulated_log("case", 5_000, LENGTH, folder, suffix="xes"),
     }
     for name, path in files.items():
         own, [peer] = contest(["inspect", "--json"], ["pm4py"], path)

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use rand::RngExt;
 use thenwhat::data::{Clock, Span, TICKS_PER_UNIT, Time};
 use thenwhat::model::{Form, Rule, RuleList};
-use thenwhat::monitor::{Cause, Framing, Happening, Monitor, Patience, Verdict};
+use thenwhat::monitor::{Cause, Framing, Happening, Monitor, Patience, Row, Verdict};
 use thenwhat::{Dataset, Label, Model, Sequence};
 
 const SECOND: Time = TICKS_PER_UNIT;
@@ -81,13 +81,47 @@ fn each_case_gets_the_label_of_predict_once_and_with_true_evidence() {
             causes[verdict.cause as usize] += 1;
         };
         for (time, case, name) in rows {
-            let event = Happening::Event(monitor.number(name));
-            monitor.observe(&case.to_string(), time, event, &mut sink);
+            let happening = Happening::Event(monitor.number(name));
+            monitor.observe(Row { id: &case.to_string(), time, happening }, &mut sink);
         }
         monitor.finish(&mut sink);
         assert_eq!(Vec::from_iter(labels.into_values()), model.predict(&data).unwrap(), "{seed}");
     }
     assert!(causes.iter().all(|&count| count > 100), "every cause is exercised: {causes:?}");
+}
+
+#[test]
+fn rows_that_come_together_give_the_same_verdicts_as_one_by_one() {
+    for seed in 0..400 {
+        let mut random = simulated::seeded(seed);
+        let model = simulated::model(&mut random, 4, 4);
+        let [late, expire] = [3, 20].map(|seconds| Span::Plain(seconds * SECOND));
+        let patience = Patience { late, expire: Some(expire), ..Patience::default() };
+        let framing = Framing { clock: Clock::Number, ..TIMED };
+        let mut monitors = [(); 2].map(|()| Monitor::new(&model, framing, patience).unwrap());
+        let rows = Vec::from_iter((0..300).map(|second| {
+            let lag = if random.random_bool(0.02) { random.random_range(0..6) } else { 0 };
+            let event = monitors[0].number(&simulated::name(&mut random, 4));
+            let id = ["a", "b", "c", "d", "e", "f", "g", "h"][random.random_range(0..8)];
+            Row { id, time: (second - lag) * SECOND, happening: Happening::Event(event) }
+        }));
+        let size = random.random_range(1..100);
+        let [singly, together] = [0, 1].map(|way| {
+            let (monitor, mut verdicts) = (&mut monitors[way], Vec::new());
+            let sink = &mut |verdict: Verdict| {
+                verdicts.push((verdict.case().into_owned(), verdict.label, verdict.time()));
+            };
+            match way {
+                0 => rows.iter().for_each(|&row| monitor.observe(row, sink)),
+                _ => rows
+                    .chunks(size)
+                    .for_each(|rows| monitor.observe_all(rows.iter().copied(), sink)),
+            }
+            monitor.finish(sink);
+            (verdicts, monitor.counts())
+        });
+        assert_eq!(singly, together, "seed {seed}");
+    }
 }
 
 /// A monitor that is played by hand, and that answers with the verdicts of each move.
@@ -116,8 +150,9 @@ impl Played {
     }
 
     fn event(&mut self, id: &str, second: Time, name: &str) -> Verdicts {
-        let event = Happening::Event(self.0.number(name));
-        self.play(|monitor, sink| monitor.observe(id, second * SECOND, event, sink))
+        let row =
+            Row { id, time: second * SECOND, happening: Happening::Event(self.0.number(name)) };
+        self.play(|monitor, sink| monitor.observe(row, sink))
     }
 
     fn wait(&mut self, seconds: Time) -> Verdicts {

@@ -86,7 +86,7 @@ pub(crate) struct Part {
 
 impl Part {
     /// The case id of each row.
-    pub fn ids(&self) -> impl Iterator<Item = &str> {
+    pub fn ids(&self) -> impl Iterator<Item = &str> + Clone {
         self.id_ends
             .iter()
             .scan(0, |start, &end| Some(&self.ids[std::mem::replace(start, end)..end]))

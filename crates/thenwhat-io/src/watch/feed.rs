@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use thenwhat::data::{Clock, Time};
-use thenwhat::monitor::{Framing, Happening, Monitor, Sink};
+use thenwhat::monitor::{Framing, Happening, Monitor, Row, Sink};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::checkpoint::{Bookmark, CheckpointError};
@@ -21,8 +21,6 @@ use crate::read::{Fault, Format, Note, Place, ReadError, Reading, Ties};
 
 /// How much of the start of the input tells a replay from new lines.
 const START_BYTES: usize = 4096;
-/// How many rows the monitor is told of in advance: few enough for their cases to stay in cache.
-const ROWS_ANNOUNCED: usize = 128;
 
 pub(super) enum Message {
     Rows(Box<Batch>),
@@ -244,15 +242,11 @@ impl Batch {
             (part.times.get(at).copied().unwrap_or(0), happening.unwrap_or(Happening::Nothing))
         };
         if !self.are_whole_cases() {
-            let mut coming = part.ids();
-            for (at, id) in part.ids().enumerate() {
-                if at.is_multiple_of(ROWS_ANNOUNCED) {
-                    monitor.expect(coming.by_ref().take(ROWS_ANNOUNCED));
-                }
+            let rows = part.ids().enumerate().map(|(at, id)| {
                 let (time, happening) = row(at);
-                monitor.observe(id, time, happening, sink);
-            }
-            return;
+                Row { id, time, happening }
+            });
+            return monitor.observe_all(rows, sink);
         }
         let (mut ids, mut start, mut events) = (part.ids(), 0, Vec::new());
         let mut number = itoa::Buffer::new();

@@ -158,8 +158,9 @@ impl Cursor<'_> {
     /// Settles the absences whose deadlines are before `now`.
     #[inline]
     pub fn pass_time(&mut self, now: Time) {
-        if self.machine.pass_time(self.words, &mut self.case.trail, now) {
-            self.case.news = Some(Cause::Deadline);
+        let Self { case, words, machine, .. } = self;
+        if machine.may_wait(words) && machine.pass_time(words, &mut case.trail, now) {
+            case.news = Some(Cause::Deadline);
         }
     }
 }

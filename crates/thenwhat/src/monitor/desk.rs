@@ -9,7 +9,7 @@ use super::case::{Case, Cursor, Moment, Stage};
 use super::roster::Roster;
 use super::timers::Timers;
 use super::verdict::Judge;
-use super::{Cause, Counts, Happening, Patience, Sink, Verdict};
+use super::{Cause, Counts, Happening, Patience, Row, Sink, Verdict};
 use crate::data::{Clock, Time};
 
 /// The cases, and the time that the stream has reached.
@@ -49,11 +49,12 @@ impl Desk<'_> {
         Some(())
     }
 
-    /// Takes in a row whose turn has come.
+    /// Takes in a row whose turn has come, with a guess at the slot of its case.
     #[inline]
-    pub fn take(&mut self, id: &str, mut time: Time, happening: Happening) {
+    pub fn take(&mut self, row: Row, guess: Option<u32>) {
+        let Row { id, mut time, happening } = row;
         self.set_clock(time);
-        let found = self.ledger.roster.find(id);
+        let found = self.ledger.roster.find(id, guess);
         if found.is_some() && happening == Happening::Nothing {
             return;
         }
@@ -183,7 +184,7 @@ impl Desk<'_> {
         if self.is_timed() && self.is_undecided(slot) {
             let news = case.news.map(|_| case.time);
             let deadline =
-                machine.has_deadlines().then(|| machine.next_deadline(words, &case.trail));
+                machine.may_wait(words).then(|| machine.next_deadline(words, &case.trail));
             own_time = earliest(own_time, earliest(news, deadline.flatten()));
             if case.stage == Stage::Open {
                 own_time = earliest(own_time, case.last_time(framing));

@@ -52,6 +52,8 @@ struct Masks {
     refreshed: u64,
     /// Bits that prove a pattern.
     proofs: u64,
+    /// Last steps that start the wait for a deadline.
+    waiting: u64,
     /// Bits of patterns that can become impossible.
     mortal: u64,
 }
@@ -146,6 +148,7 @@ impl Machine {
             masks.traced |= flag(bit, is_shown || pattern.spans().next().is_some());
             masks.refreshed |= flag(bit, has_limit && link_on.is_some());
             masks.proofs |= flag(bit, link_on.is_none() && pattern.after.events.is_empty());
+            masks.waiting |= flag(bit, link_on.is_none() && pattern.after.within.is_some());
             masks.mortal |= flag(bit, is_mortal);
             affect(&[pattern.steps[index].event], bit, true);
             match link_on {
@@ -162,10 +165,13 @@ impl Machine {
         self.masks.len()
     }
 
-    /// Whether any pattern ends in an absence with a deadline.
+    /// Whether a case may be waiting for a deadline, as few are.
     #[inline]
-    pub fn has_deadlines(&self) -> bool {
-        !self.with_deadlines.is_empty()
+    pub fn may_wait(&self, words: &[Word]) -> bool {
+        words
+            .iter()
+            .zip(&self.masks)
+            .any(|(word, masks)| (word.kept | word.filled) & masks.waiting != 0)
     }
 
     /// Takes in an event of the moment at `time`, after `rank` others. Says if it proves a pattern.
@@ -230,7 +236,6 @@ impl Machine {
     }
 
     /// Proves the patterns whose deadlines are before `now`, and says if there are any.
-    #[inline]
     pub fn pass_time(&self, words: &mut [Word], trail: &mut Trail, now: Time) -> bool {
         let mut proves = false;
         for track in self.with_deadlines.iter().map(|&track| &self.tracks[track]) {

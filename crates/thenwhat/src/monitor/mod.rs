@@ -6,7 +6,7 @@
 //!
 //! ```
 //! use thenwhat::model::{Form, Rule, RuleList};
-//! use thenwhat::monitor::{Framing, Happening, Monitor, Patience, Verdict};
+//! use thenwhat::monitor::{Framing, Happening, Monitor, Patience, Row, Verdict};
 //! use thenwhat::{Label, Model};
 //!
 //! let rule = Rule { label: Label(1), condition: "retry > fail".parse()? };
@@ -15,9 +15,9 @@
 //!
 //! let mut monitor = Monitor::new(&model, Framing::default(), Patience::default())?;
 //! let mut broken = Vec::new();
-//! for (case, name) in [("a", "fail"), ("b", "retry"), ("a", "retry"), ("b", "fail")] {
-//!     let event = Happening::Event(monitor.number(name));
-//!     monitor.observe(case, 0, event, &mut |verdict: Verdict| broken.push(verdict.case().to_string()));
+//! for (id, name) in [("a", "fail"), ("b", "retry"), ("a", "retry"), ("b", "fail")] {
+//!     let row = Row { id, time: 0, happening: Happening::Event(monitor.number(name)) };
+//!     monitor.observe(row, &mut |verdict: Verdict| broken.push(verdict.case().to_string()));
 //! }
 //! assert_eq!(broken, ["b"]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -93,6 +93,17 @@ impl Default for Patience {
     fn default() -> Self {
         Self { late: Span::Duration(TICKS_PER_UNIT), expire: None, max_cases: 5_000_000 }
     }
+}
+
+/// One row of a stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Row<'a> {
+    /// The id of its case.
+    pub id: &'a str,
+    /// Its time, which means nothing without a clock.
+    pub time: Time,
+    /// What it says.
+    pub happening: Happening,
 }
 
 /// What a row says of its case.
@@ -216,33 +227,52 @@ impl Monitor {
         events.number(name).unwrap_or(events.len() as u32)
     }
 
-    /// Says whose the next few hundred rows are, which only makes observing them quicker.
-    pub fn expect<'a>(&self, ids: impl Iterator<Item = &'a str>) {
-        self.state.ledger.roster.warm(ids);
+    /// Takes in the next row of the stream.
+    pub fn observe(&mut self, row: Row, sink: Sink) {
+        self.take(row, None, Time::MIN, sink);
     }
 
-    /// Takes in the next row of the stream. Without a clock, `time` means nothing.
+    /// Takes in rows that have come together, as if one by one, but more quickly.
+    pub fn observe_all<'a>(&mut self, rows: impl Iterator<Item = Row<'a>> + Clone, sink: Sink) {
+        // Few enough for their cases to stay in the cache.
+        const AT_ONCE: usize = 64;
+        // If the rows are in order, only the last few can yet be overtaken.
+        let last =
+            rows.clone().try_fold(Time::MIN, |last, row| (last <= row.time).then_some(row.time));
+        let safe = last.unwrap_or(Time::MIN).saturating_sub(self.patience.late.ticks());
+        let (mut rows, mut next) = (rows.peekable(), Vec::with_capacity(AT_ONCE));
+        while rows.peek().is_some() {
+            next.extend(rows.by_ref().take(AT_ONCE));
+            let guesses = self.state.ledger.roster.guess(next.iter().map(|row| row.id));
+            for (row, guess) in next.drain(..).zip(guesses) {
+                self.take(row, guess, safe, sink);
+            }
+        }
+    }
+
+    /// Takes in a row, or holds it back if it is after the time up to which order is `safe`.
     #[inline]
-    pub fn observe(&mut self, id: &str, time: Time, happening: Happening, sink: Sink) {
-        let state = &mut self.state;
+    fn take(&mut self, row: Row, guess: Option<u32>, safe: Time, sink: Sink) {
+        let (state, Row { id, time, happening }) = (&mut self.state, row);
         state.ledger.counts.events += 1;
         if state.framing.clock == Clock::Position {
-            return self.desk(sink).take(id, 0, happening);
+            return self.desk(sink).take(Row { time: 0, ..row }, guess);
         }
         (state.latest, state.quiet) = (state.latest.max(time), 0);
-        if !state.framing.sorts_by_time {
-            return self.desk(sink).take(id, time, happening);
+        if state.framing.sorts_by_time {
+            let settled = state.latest.saturating_sub(self.patience.late.ticks());
+            if time <= settled {
+                let is_late = time < settled && happening != Happening::Nothing;
+                state.ledger.counts.late += u64::from(is_late);
+            } else if time > safe {
+                let serial = state.ledger.counts.events;
+                state.backlog.push(Held { time, serial, id: id.into(), happening });
+                return self.release(settled, sink);
+            } else if state.backlog.len() > 0 {
+                self.release(time, sink);
+            }
         }
-        let settled = state.latest.saturating_sub(self.patience.late.ticks());
-        if time > settled {
-            let serial = state.ledger.counts.events;
-            state.backlog.push(Held { time, serial, id: id.into(), happening });
-            self.release(settled, sink);
-        } else {
-            state.ledger.counts.late +=
-                u64::from(time < settled && happening != Happening::Nothing);
-            self.desk(sink).take(id, time, happening);
-        }
+        self.desk(sink).take(row, guess);
     }
 
     /// Takes in a case whose events, in order, come all at once.
@@ -294,7 +324,7 @@ impl Monitor {
         let mut desk = Desk { judge: &self.judge, patience: &self.patience, ledger, sink };
         let limit = |held| if held > self.patience.max_cases { Time::MAX } else { now };
         while let Some(Held { time, id, happening, .. }) = backlog.pop_until(limit(backlog.len())) {
-            desk.take(&id, time, happening);
+            desk.take(Row { id: &id, time, happening }, None);
         }
         desk.set_clock(now);
     }

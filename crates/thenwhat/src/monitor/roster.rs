@@ -59,20 +59,26 @@ impl Roster {
         (&mut self.cases[slot], &mut self.words[slot * self.width..][..self.width])
     }
 
+    /// The slot of `id`, which may well be the `guess`.
     #[inline]
-    pub fn find(&self, id: &str) -> Option<usize> {
-        let is_it = |&slot: &u32| self.cases[slot as usize].id == id;
-        self.slots.find(self.hasher.hash_one(id), is_it).map(|&slot| slot as usize)
+    pub fn find(&self, id: &str, guess: Option<u32>) -> Option<usize> {
+        let is_it = |&slot: &u32| {
+            let case = &self.cases[slot as usize];
+            case.id == id && case.is_listed
+        };
+        let search = || self.slots.find(self.hasher.hash_one(id), is_it).copied();
+        guess.filter(is_it).or_else(search).map(|slot| slot as usize)
     }
 
-    /// Reads what finding each of `ids` will read, so that the cache misses overlap.
-    pub fn warm<'a>(&self, ids: impl Iterator<Item = &'a str>) {
+    /// The likely slot of each id, with its case fetched. The cache misses of many overlap.
+    pub fn guess<'a>(&self, ids: impl Iterator<Item = &'a str>) -> Vec<Option<u32>> {
         let hashes: Vec<_> = ids.map(|id| self.hasher.hash_one(id)).collect();
-        let likely = |&hash: &u64| self.slots.find(hash, |_| true).copied();
-        let slots: Vec<_> = hashes.iter().filter_map(likely).collect();
-        for (case, words) in slots.into_iter().map(|slot| self.get(slot as usize)) {
+        let slots =
+            Vec::from_iter(hashes.iter().map(|&hash| self.slots.find(hash, |_| true).copied()));
+        for (case, words) in slots.iter().flatten().map(|&slot| self.get(slot as usize)) {
             black_box((case.id.len(), case.time, case.stage, words[0]));
         }
+        slots
     }
 
     /// Puts a case in a slot, and lists its id if it says so.
