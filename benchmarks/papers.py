@@ -258,7 +258,7 @@ def peers() -> None:
         return [events, bases, *cells, f"{min(usual[:3])[0] / usual[3][0]:.0f}"]
 
     header = ["events", "bases", "L*", "KV", "L#", "LEARN_*", "LEARN_*, long", "default, long"]
-    shapes = [(10, 1), (10, 2), (10, 3), (10, 4), (4, 3), (4, 5), (2, 3)]
+    shapes = [(10, 1), (10, 2), (10, 3), (4, 3), (4, 4), (2, 3)]
     print_table([*header, "best peer / LEARN_*"], (row(*shape) for shape in shapes))
 
 

@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -140,16 +140,22 @@ def bound(seeds: range) -> None:
 
 
 def peers(seeds: range) -> None:
+    def means(ratios: Iterable[list[float]]) -> list[float]:
+        return [geometric_mean(column) for column in zip(*ratios, strict=True)]
+
     def rows() -> Iterator[list[object]]:
-        ratios = []
+        by_kind: dict[tuple[str, str], list[list[float]]] = {}
         for shape in SHAPES:
             ours, *others = (score(r, standard(*shape), seeds) for r in (thenwhat, lithium, picire))
             ratio = [other.runs / ours.runs for other in others]
-            ratios += [ratio] * (shape[0] != "repeats")
+            if shape[0] != "repeats":
+                by_kind.setdefault((shape[0], shape[3]), []).append(ratio)
             runs = [round(result.runs) for result in (ours, *others)]
             yield [", ".join(map(str, shape)), *runs, *ratio, ours.right]
-        means = map(geometric_mean, zip(*ratios, strict=True))
-        yield ["geometric mean, without repeats", "", "", "", *means, ""]
+        cases = [ratio for ratios in by_kind.values() for ratio in ratios]
+        yield ["geometric mean of the cases but repeats", "", "", "", *means(cases), ""]
+        kinds = map(means, by_kind.values())
+        yield ["the same, each kind weighing the same", "", "", "", *means(kinds), ""]
 
     header = ["case", "thenwhat", "lithium", "picire", "lithium / ours", "picire / ours"]
     print_table([*header, f"right of {len(seeds)}"], rows())
