@@ -13,6 +13,8 @@ use crate::stats::Support;
 
 /// How many events are compared at once in a search for one.
 const BLOCK: usize = 16;
+/// How many cases are brought into the cache together.
+const BATCH: usize = 128;
 
 /// What is averaged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +29,7 @@ pub enum Score {
 }
 
 /// A case that contains the prefix, and its events after the span.
+#[derive(Clone, Copy)]
 struct Cursor {
     next: usize,
     left: u32,
@@ -116,23 +119,38 @@ impl Part {
             Some(ticks) => ticks[at..end].iter().take_while(|&&time| time == ticks[at]).count(),
             None => usize::from(at < end),
         };
-        (self.followers, self.containing) =
-            (vec![Support::default(); data.alphabet.len()], Support::default());
-        self.cursors.retain_mut(|cursor| {
-            let end = cursor.next + cursor.left as usize;
-            if let Some(wanted) = wanted {
-                let Some(at) = find(&data.events, cursor.next, end, wanted) else { return false };
-                cursor.next = at + moment_len(at, end);
-                cursor.left = (end - cursor.next) as u32;
+        let mut followers = vec![Support::default(); data.alphabet.len()];
+        let (mut containing, mut kept) = (Support::default(), 0);
+        for start in (0..self.cursors.len()).step_by(BATCH) {
+            let batch = start..self.cursors.len().min(start + BATCH);
+            fetch(&data.events, &self.cursors[batch.clone()]);
+            for index in batch {
+                let mut cursor = self.cursors[index];
+                let end = cursor.next + cursor.left as usize;
+                if let Some(wanted) = wanted {
+                    let Some(at) = find(&data.events, cursor.next, end, wanted) else { continue };
+                    cursor.next = at + moment_len(at, end);
+                    cursor.left = (end - cursor.next) as u32;
+                }
+                let case = Support::of_case(cursor.is_target);
+                containing += case;
+                for event in &data.events[cursor.next..][..moment_len(cursor.next, end)] {
+                    followers[event.index()] += case;
+                }
+                self.cursors[kept] = cursor;
+                kept += 1;
             }
-            let case = Support::of_case(cursor.is_target);
-            self.containing += case;
-            for event in &data.events[cursor.next..][..moment_len(cursor.next, end)] {
-                self.followers[event.index()] += case;
-            }
-            true
-        });
+        }
+        self.cursors.truncate(kept);
+        (self.followers, self.containing) = (followers, containing);
     }
+}
+
+/// Brings the next block of each cursor into the cache. Nothing waits on these reads, so the
+/// processor makes many at once.
+fn fetch(events: &[Event], cursors: &[Cursor]) {
+    let ends = cursors.iter().flat_map(|cursor| [cursor.next, cursor.next + BLOCK - 1]);
+    std::hint::black_box(ends.filter_map(|at| events.get(at)).fold(0, |all, event| all ^ event.0));
 }
 
 /// The first place of `wanted` from `start` up to `end`.
