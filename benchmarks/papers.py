@@ -16,9 +16,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import product
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from string import ascii_lowercase
-from typing import Any
+from typing import Any, NamedTuple
 
 from common import THENWHAT, measure, print_table
 
@@ -262,13 +262,21 @@ def peers() -> None:
     print_table([*header, "best peer / LEARN_*"], (row(*shape) for shape in shapes))
 
 
-def solve(path: Path, *flags: object) -> tuple[str, float]:
-    """The status, and the CPU seconds that it took with its proof of minimality or its conflict."""
+class Solve(NamedTuple):
+    cpu_seconds: float
+    is_done: bool
+    """Whether there was an answer and, if bases were found, the proof that they are minimal."""
+    status: str
+
+    def __str__(self) -> str:
+        return f"{self.cpu_seconds:.2f}" if self.is_done else f"over {math.floor(self.cpu_seconds)}"
+
+
+def solve(path: Path, *flags: object) -> Solve:
     limit = ["--time-limit", TIME_LIMIT]
     run = measure(THENWHAT, "solve", path, "--target", "yes", "--json", *limit, *flags)
     result = run.json()
-    is_done = result["status"] == "none" or result["minimal"]
-    return result["status"], run.cpu_seconds if is_done else math.inf
+    return Solve(run.cpu_seconds, result["status"] == "none" or result["minimal"], result["status"])
 
 
 def three_cnf(variables: int, seed: int, folder: Path) -> Path:
@@ -288,21 +296,17 @@ def written(folder: Path, *arguments: object) -> Path:
     return folder / "cases.tsv"
 
 
-def seconds(value: float) -> str:
-    return f"over {TIME_LIMIT}" if math.isinf(value) else f"{value:.2f}"
-
-
 def cnf() -> None:
-    """CPU seconds of `solve` on the reductions of 10 random 3-CNF formulas."""
+    """CPU seconds of `solve` on the reductions of 15 random 3-CNF formulas."""
 
     def row(variables: int, folder: Path) -> Row:
-        runs = [solve(three_cnf(variables, seed, folder)) for seed in range(10)]
-        statuses, times = zip(*runs, strict=True)
-        counts = map(statuses.count, ("found", "none", "unknown"))
-        return [variables, *counts, seconds(median(times)), seconds(max(times))]
+        runs = [solve(three_cnf(variables, seed, folder)) for seed in range(15)]
+        runs.sort(key=lambda run: (not run.is_done, run.cpu_seconds))
+        counts = map([run.status for run in runs].count, ("found", "none", "unknown"))
+        return [variables, *counts, runs[len(runs) // 2], runs[-1]]
 
     with tempfile.TemporaryDirectory() as name:
-        rows = (row(variables, Path(name)) for variables in (8, 12, 20, 24, 28))
+        rows = (row(variables, Path(name)) for variables in (8, 12, 20, 24))
         print_table(["variables", "found", "none", "unknown", "median", "most"], rows)
 
 
@@ -327,7 +331,7 @@ def engines() -> None:
 
     def row(name: str, path: Path, bases: int) -> Row:
         runs = [solve(path, "--bases", bases, "--engine", it) for it in ("direct", "sat", "auto")]
-        return [name, runs[-1][0], *(seconds(taken) for _, taken in runs)]
+        return [name, runs[-1].status, *runs]
 
     with tempfile.TemporaryDirectory() as folder:
         rows = (row(name, make(Path(folder)), bases) for name, make, bases in instances)
