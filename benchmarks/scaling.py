@@ -38,7 +38,7 @@ def write_apart(shape: Shape, path: Path) -> None:
 
 def runs(data: Path, folder: Path) -> Iterator[tuple[str, Run]]:
     rules, card, page = (folder / name for name in ("rules.json", "card.json", "page.html"))
-    top = ["top", data, "--target", 1, "--max-length", 4]
+    top = ["top", data, "--target", 1, "--max-length", 3]
     for name, words in {
         "count": ["count", data, "--pattern", "e1 > e2 > e3"],
         "top": top,

@@ -31,7 +31,7 @@ def order(rng: random.Random, start: datetime) -> tuple[Events, bool]:
     declines = rng.choices([0, 1, 2, 3], [70, 15, 9, 6])[0]
     for _ in range(declines):
         now = then("card_declined", now, 1, 4)
-    paid = then("pay", now, 1, 4)
+    paid = then("pay", now, 1, rng.choice([4, 1500]))
     packed = then("pack", paid, 120, 1200)
     shipped = then("ship", packed, 60, rng.choices([2400, 6000], [75, 25])[0])
     then("deliver", shipped, 900, 4000)

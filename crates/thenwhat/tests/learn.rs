@@ -5,6 +5,7 @@ mod simulated;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use simulated::Random;
+use thenwhat::data::{Clock, Times};
 use thenwhat::evidence::Leak;
 use thenwhat::learn::{FormKind, Learner, Learnt, MAX_TERMS, Split, Verdict};
 use thenwhat::{Budget, Condition, Dataset};
@@ -159,6 +160,17 @@ fn an_outcome_that_length_gives_away_is_reported() {
     let data =
         with_endings(|random, is_refunded| simulated::word(random, 6, 15 * is_refunded as usize));
     assert!(learn(&data).leaks.iter().any(|leak| matches!(leak, Leak::Length { .. })));
+}
+
+#[test]
+fn a_label_that_late_cases_lack_is_reported() {
+    let mut data = with_endings(|_, _| Vec::new());
+    let ticks = (0..data.events.len() as i64).collect();
+    data.times = Some(Times { ticks, clock: Clock::Number, simultaneous: true, horizon: 6000 });
+    assert_eq!(learn(&data).leaks, []);
+    let labels = (0..600).map(|case| if case % 2 == 0 && case < 500 { "refunded" } else { "kept" });
+    let leaks = learn(&data.with_labels(labels)).leaks;
+    assert!(matches!(&leaks[..], [Leak::StartTime { label, .. }] if label == "refunded"));
 }
 
 #[test]

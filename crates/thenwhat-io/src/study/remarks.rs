@@ -122,15 +122,16 @@ impl Study {
 /// Whether the order in a rule matters, unless it has none or no case put it to the test.
 pub fn order_remark(evidence: &Evidence) -> Option<String> {
     let order = evidence.order.as_ref().filter(|_| evidence.support > 0)?;
-    let Some(any_order) = order.any_order_precision.map(percent) else {
-        return order.matters.then(|| "order and timing matter".into());
-    };
-    Some(match &order.any_order {
-        _ if order.matters => format!("order matters: in any order, {any_order} right"),
-        Some(simpler) => {
-            format!("no sign that order matters; simpler, and {any_order} right: {simpler}")
+    let (own, any_order) = (evidence.precision?.value, order.any_order_precision);
+    Some(match (any_order, &order.any_order) {
+        (Some(share), _) if order.matters && share < own => {
+            format!("order matters: in any order, {} right", percent(share))
         }
-        None => format!("no sign that order matters: in any order, {any_order} right"),
+        _ if order.matters => "order matters".into(),
+        (Some(share), Some(simpler)) => {
+            format!("no sign that order matters; simpler, and {} right: {simpler}", percent(share))
+        }
+        _ => "no sign that order matters".into(),
     })
 }
 

@@ -20,6 +20,9 @@ const TELLTALE: (f64, f64) = (0.1, 6.0);
 const RESTATES: (f64, f64) = (0.9, 30.0);
 /// An event is late if, on average, no more than this share of a case's ordinary events follow it.
 const LATE_SHARE: f64 = 0.1;
+/// The share of the cases that count as starting last, and how far a label's odds must fall in them.
+const LAST_CASES: f64 = 0.2;
+const ODDS_FALL: u64 = 2;
 const SIGNIFICANCE: f64 = 0.01;
 
 /// A way in which the outcome is, or may be, given away.
@@ -37,8 +40,8 @@ pub enum Leak {
     Length { accuracy: f64 },
     /// The time from first to last event does.
     Duration { accuracy: f64 },
-    /// The outcome depends on when a case began.
-    StartTime { accuracy: f64 },
+    /// A label has a far lower share of the cases that start last than of the earlier ones.
+    StartTime { label: String, late: f64, earlier: f64 },
 }
 
 impl Leak {
@@ -88,10 +91,12 @@ impl fmt::Display for Leak {
                 "Case duration alone gets {:.1}% right, so patterns may only reflect how long a case was observed.",
                 accuracy * 100.0
             ),
-            Leak::StartTime { accuracy } => write!(
+            Leak::StartTime { label, late, earlier } => write!(
                 f,
-                "Start time alone gets {:.1}% right: late cases may have had less time to reach the outcome, or the process changed.",
-                accuracy * 100.0
+                "{:.1}% of the cases that start last are {}, against {:.1}% of the others: they may have had less time to reach the outcome, or the process changed.",
+                late * 100.0,
+                quote(label),
+                earlier * 100.0
             ),
         }
     }
@@ -117,6 +122,37 @@ pub fn leaking_events(data: &Dataset, labels: &Labels, remove_named: bool) -> Ve
         }
     };
     telltales.into_iter().filter_map(leak).collect()
+}
+
+/// The label, if any, that is far rarer among the cases that start last.
+pub fn unequal_observation(data: &Dataset, labels: &Labels) -> Option<Leak> {
+    let start = |case| data.sequence(case).times?.first().copied();
+    let mut starts: Vec<_> = (0..data.len()).filter_map(start).collect();
+    let place = (starts.len().checked_sub(1)? as f64 * (1.0 - LAST_CASES)) as usize;
+    let cut = *starts.select_nth_unstable(place).1;
+    let mut counts = [(); 2].map(|()| vec![0; labels.names.len()]);
+    for (case, label) in labels.of_case.iter().enumerate() {
+        if let Some(start) = start(case) {
+            counts[usize::from(start > cut)][label.index()] += 1;
+        }
+    }
+    let totals = counts.each_ref().map(|counts| counts.iter().sum::<u64>());
+    let leak = |(label, name): (usize, &str)| {
+        let [earlier, late] = [0, 1].map(|side| Support {
+            tp: counts[side][label],
+            fp: totals[side] - counts[side][label],
+        });
+        let p_value = fisher_p_value(earlier, earlier + late) * labels.names.len() as f64;
+        let share = |side: Support| side.tp as f64 / side.cases() as f64;
+        (ODDS_FALL * late.tp * earlier.fp < earlier.tp * late.fp && p_value < SIGNIFICANCE).then(
+            || Leak::StartTime {
+                label: name.to_owned(),
+                late: share(late),
+                earlier: share(earlier),
+            },
+        )
+    };
+    labels.names.iter().enumerate().find_map(leak)
 }
 
 /// Whether any of `patterns` speaks of the event that `leak` suspects.

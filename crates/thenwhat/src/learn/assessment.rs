@@ -124,7 +124,6 @@ pub(super) fn giveaways(baselines: &[Baseline], model: &Quality) -> impl Iterato
         match basis {
             Basis::Length if is_rival => Some(Leak::Length { accuracy }),
             Basis::Duration if is_rival => Some(Leak::Duration { accuracy }),
-            Basis::StartTime => Some(Leak::StartTime { accuracy }),
             _ => None,
         }
     })

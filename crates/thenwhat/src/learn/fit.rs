@@ -18,6 +18,8 @@ const SAMPLE_CASES: usize = 10_000;
 const RARE_SHARE: f64 = 0.5;
 /// At 1, errors on a rare label would weigh as much in all as if it were not rare.
 const RARE_WEIGHT_POWER: f64 = 0.7;
+/// Beyond this, false alarms would be too cheap to be worth one more step of a pattern.
+const MOST_WEIGHT: f64 = 50.0;
 /// How many of a model's patterns are tried as proof that it is no accident.
 const WITNESSES: usize = 8;
 
@@ -62,7 +64,9 @@ impl<'a> Fit<'a> {
                 .collect()
         };
         let weightings = [
-            weigh(|rarity| libm::pow((RARE_SHARE * rarity).max(1.0), RARE_WEIGHT_POWER)),
+            weigh(|rarity| {
+                libm::pow((RARE_SHARE * rarity).max(1.0), RARE_WEIGHT_POWER).min(MOST_WEIGHT)
+            }),
             weigh(|rarity| rarity),
         ];
         Self {

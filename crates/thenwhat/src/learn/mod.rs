@@ -40,7 +40,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::budget::Budget;
 use crate::data::{Dataset, Label, LabelError, Labels, Names, SpanError};
-use crate::evidence::{Leak, leaking_events, used_by, without_leaks};
+use crate::evidence::{Leak, leaking_events, unequal_observation, used_by, without_leaks};
 use crate::model::{Form, Model, RuleList};
 use fit::Fit;
 
@@ -286,7 +286,9 @@ impl Learner {
         Learnt {
             verdict: Verdict::Found,
             size: model.size(),
-            leaks: assessment::giveaways(&baselines, &held_out).collect(),
+            leaks: assessment::giveaways(&baselines, &held_out)
+                .chain(unequal_observation(data, labels))
+                .collect(),
             held_out,
             baselines,
             rules,

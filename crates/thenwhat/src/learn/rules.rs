@@ -23,11 +23,12 @@ const MAX_DEPTH: usize = 24;
 const THOROUGH_DEPTH: usize = 2;
 /// How many of a node's commonest labels are each set against the rest.
 const LABELS_TRIED: usize = 3;
+/// With more labels than this, the first that yields a split will do: the others get their turn below.
+const MANY_LABELS: usize = 8;
 /// What a bit of a rule's description may weigh against a bit of error. The full price keeps
 /// noise out. Where cases are scarce it also keeps out real rules, so lower ones are tried.
 const PRICES: [f64; 3] = [1.0, 0.5, 0.25];
 const LENIENT_SPLITS: f64 = 0.5;
-const SCARCE_EVENTS: usize = 150_000;
 const FOLDS: u64 = 3;
 
 /// Learns the rules for one set of training cases.
@@ -42,7 +43,7 @@ pub(super) struct RuleLearner<'a> {
 impl RuleLearner<'_> {
     pub fn learn(self, seed: u64) -> RuleList {
         let training = self.proposer.training;
-        let is_scarce = training.events() <= SCARCE_EVENTS;
+        let is_scarce = training.is_scarce();
         let tree = self.grow(if is_scarce { LENIENT_SPLITS } else { PRICES[0] });
         let lists = self.weightings.iter().map(|weights| {
             let prices = if is_scarce { &PRICES[..] } else { &PRICES[..1] };
@@ -132,18 +133,19 @@ fn best_split(proposer: Proposer, node: &Node, price: f64) -> Option<Arc<Feature
         .map(|(label, _)| label)
         .collect();
     labels.sort_by_key(|label| Reverse(node.counts[label.index()]));
+    let at_once = if labels.len() > MANY_LABELS { 1 } else { LABELS_TRIED };
     labels.truncate(if labels.len() == 2 { 1 } else { LABELS_TRIED });
-    let patterns = labels.par_iter().flat_map_iter(|&label| {
-        let own = &node.cases & training.with_label(label);
-        proposer.propose(
-            &Contrast { sides: [&node.cases ^ &own, own], ratio: 1.0 },
-            node.depth < THOROUGH_DEPTH,
-        )
-    });
-    let scored = patterns.map(|pattern| {
-        (node.merit(training, &training.feature_among(&pattern, &node.cases), price), pattern)
-    });
-    let (merit, pattern) =
-        scored.reduce_with(|best, next| if next.0 > best.0 { next } else { best })?;
-    (merit > 0.0).then(|| training.feature(&pattern))
+    labels.chunks(at_once).find_map(|labels| {
+        let patterns = labels.par_iter().flat_map_iter(|&label| {
+            let own = &node.cases & training.with_label(label);
+            let contrast = Contrast { sides: [&node.cases ^ &own, own], ratio: 1.0 };
+            proposer.propose(&contrast, node.depth < THOROUGH_DEPTH)
+        });
+        let scored = patterns.map(|pattern| {
+            (node.merit(training, &training.feature_among(&pattern, &node.cases), price), pattern)
+        });
+        let (merit, pattern) =
+            scored.reduce_with(|best, next| if next.0 > best.0 { next } else { best })?;
+        (merit > 0.0).then(|| training.feature(&pattern))
+    })
 }

@@ -26,8 +26,9 @@ const PENALTY: f64 = 1.0;
 const BASE_PENALTY: f64 = 0.01;
 /// The ridge does the work of keeping noise out, so the price only breaks near ties.
 const PRICE: f64 = 0.02;
-/// A pattern must save this many bits.
+/// A pattern must save this many bits, and where data is plentiful, this share of its own as well.
 const LEAST_GAIN: f64 = 0.1;
+const LEAST_SHARE: f64 = 0.5;
 /// No weight moves further in one step, since the step assumes that the loss is quadratic.
 const LARGEST_STEP: f64 = 1.5;
 
@@ -203,11 +204,11 @@ impl<'a> Regression<'a> {
             gradient * gradient / (curvature * (1.0 - curvature / all).max(0.0) + self.penalty)
         };
         let nats = self.slopes(column).iter().zip(whole).map(saved).sum::<f64>() / 2.0;
-        nats / std::f64::consts::LN_2 - self.price(column)
+        nats / std::f64::consts::LN_2 - PRICE * self.bits(column)
     }
 
-    fn price(&self, column: &Column) -> f64 {
-        PRICE * self.training.code.bits(&column.pattern)
+    fn bits(&self, column: &Column) -> f64 {
+        self.training.code.bits(&column.pattern)
     }
 
     /// Takes up to `room` candidates, each the best given those before it, and forgets the worst.
@@ -218,6 +219,7 @@ impl<'a> Regression<'a> {
         room: usize,
     ) -> Vec<Column> {
         let mut taken = Vec::new();
+        let least_share = if self.training.is_scarce() { 0.0 } else { LEAST_SHARE };
         let whole = self.slopes(base);
         let merits: Vec<f64> =
             candidates.par_iter().map(|column| self.merit(column, &whole)).collect();
@@ -231,7 +233,7 @@ impl<'a> Regression<'a> {
             let place = queue.partition_point(|other| other.0 <= merit);
             if place < queue.len() {
                 queue.insert(place, (merit, column));
-            } else if merit > LEAST_GAIN - self.price(&column) {
+            } else if merit > LEAST_GAIN + (least_share - PRICE) * self.bits(&column) {
                 self.step(&mut column, self.penalty);
                 self.step(base, BASE_PENALTY);
                 taken.push(column);

@@ -7,10 +7,14 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::data::{Dataset, Labels};
 
+/// A label with fewer cases gets its exact share of the held-out ones, lest it get none. The other
+/// labels are left to chance, as the intervals assume.
+const FEW_CASES: usize = 100;
+
 /// How held-out cases are chosen.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Split {
-    /// At random, the same share of each label.
+    /// At random.
     #[default]
     Random,
     /// The cases that start last. Without times, the last in the input.
@@ -47,7 +51,11 @@ impl Split {
         let mut hold = |cases: &[usize]| cases.iter().for_each(|&case| is_held[case] = true);
         match self {
             Split::Random => {
-                for mut cases in by_label(labels, 0..data.len()) {
+                let (mut pools, common): (Vec<_>, Vec<_>) = (by_label(labels, 0..data.len())
+                    .into_iter())
+                .partition(|cases| cases.len() < FEW_CASES);
+                pools.push(common.concat());
+                for mut cases in pools {
                     let quota = quota(cases.len());
                     hold(cases.partial_shuffle(&mut random, quota).0);
                 }

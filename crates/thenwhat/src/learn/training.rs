@@ -15,6 +15,8 @@ pub(super) type CaseSet = FixedBitSet;
 
 /// Up to this many labels, counting a set is quickest one label at a time.
 const FEW_LABELS: usize = 8;
+/// Up to this many events in distinct cases, data is scarce.
+const SCARCE_EVENTS: usize = 150_000;
 /// The fewest variants that are worth a thread's while.
 const GRAIN: usize = 2048;
 
@@ -53,9 +55,10 @@ impl<'a> Training<'a> {
         self.with_label.len()
     }
 
-    /// The events of the distinct cases, which is what a search costs.
-    pub fn events(&self) -> usize {
-        self.variants.first_case.iter().map(|&case| self.data.range(case).len()).sum()
+    /// Whether there is so little data that a real pattern may not save its full price.
+    pub fn is_scarce(&self) -> bool {
+        let lengths = self.variants.first_case.iter().map(|&case| self.data.range(case).len());
+        lengths.sum::<usize>() <= SCARCE_EVENTS
     }
 
     pub fn with_label(&self, label: Label) -> &CaseSet {
