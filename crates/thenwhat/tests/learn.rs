@@ -54,6 +54,15 @@ fn planted_rules_are_recovered_exactly() {
 }
 
 #[test]
+fn a_pattern_too_long_for_the_beam_is_recovered() {
+    let mut random = simulated::seeded(0);
+    let rule = simulated::word(&mut random, 2, 22).join(" > ");
+    let cases = simulated::cases(&mut random, 20_000, 2, 44..=44);
+    let data = labelled(&mut random, cases, &rule, 0.05);
+    assert_eq!(agreement(&learn(&data), &rule, &data), 1.0);
+}
+
+#[test]
 fn windows_and_deadlines_are_proposed() {
     for (seed, rule) in (0..).zip(["e1 > e2 within 30", "e1 > no e2 within 50"]) {
         let mut random = simulated::seeded(seed);

@@ -65,6 +65,16 @@ impl<'a> Sequence<'a> {
         Self { events, times: None, simultaneous: false, horizon }
     }
 
+    /// Whether each of `events` occurs somewhere. Most cases fail this, and it is far quicker
+    /// than matching, since it compares a block of events at a time.
+    #[inline]
+    pub fn has_all(&self, events: &[Event]) -> bool {
+        events.iter().all(|wanted| {
+            let has_it = |block: &[Event]| block.iter().fold(false, |any, it| any | (it == wanted));
+            self.events.chunks(64).any(has_it)
+        })
+    }
+
     /// The time of the event at `position`.
     #[inline]
     pub fn time(&self, position: usize) -> Time {

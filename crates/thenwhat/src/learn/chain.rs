@@ -15,6 +15,7 @@ use crate::pattern::{Link, Pattern, Step};
 /// Three ways into each of 21 gaps fill a 64-bit word.
 pub(super) const MAX_STEPS: usize = 20;
 const LANES: usize = 16;
+const FEW_SYMBOLS: usize = 12;
 
 /// How a new step is tied to its neighbours.
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -48,6 +49,8 @@ impl Insertion {
 pub(super) struct Chain {
     /// For each event, bit i marks that it can fill step i, counted from 1.
     steps_of: Vec<u32>,
+    /// The events of the steps, unless the alphabet is so small that every case has them.
+    needed: Vec<Event>,
     /// The gaps that stay open once reached: all but those of direct steps.
     loose_gaps: u32,
     length: usize,
@@ -99,6 +102,7 @@ impl Chain {
         }
         Some(Self {
             steps_of,
+            needed: pattern.events().copied().filter(|_| symbols > FEW_SYMBOLS).collect(),
             loose_gaps,
             length,
             first_rank: pattern.position.map(|place| place as usize - 1),
@@ -122,6 +126,7 @@ impl Chain {
         };
         match sequence.simultaneous {
             _ if is_done(1) => true,
+            _ if !sequence.has_all(&self.needed) => false,
             true => sequence.moments().any(|moment| advance(moment.rank, moment.events)),
             false => sequence
                 .events
@@ -182,6 +187,9 @@ fn grow<S: Simd>(simd: S, chain: &Chain, data: &Dataset, rows: &[Row]) -> Growth
     let (mut fillable, mut ways, mut distinct) = (Vec::new(), Vec::new(), Vec::new());
     for row in rows {
         let sequence = data.sequence(row.case);
+        if !sequence.has_all(&chain.needed) {
+            continue;
+        }
         fillable.clear();
         if sequence.simultaneous {
             fillable.extend(

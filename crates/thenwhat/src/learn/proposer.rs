@@ -1,10 +1,15 @@
 //! Asks every source of patterns which ones tell one set of cases from another.
 
+use std::ops::RangeInclusive;
+
 use super::beam::{Beam, Proposal, best_first};
+use super::chain::MAX_STEPS;
 use super::signal::{Row, Signal, Sums};
 use super::timing::{Shape, Timing};
 use super::training::{CaseSet, Training};
+use crate::budget::Budget;
 use crate::pattern::Pattern;
+use crate::statistical::{Options, recover};
 
 /// The events on which a search runs. Its results are then scored on all the training cases.
 pub(super) const SEARCH_EVENTS: usize = 200_000;
@@ -14,6 +19,9 @@ const PRICE: f64 = 0.6;
 const DAMPING: f32 = 0.1;
 /// How many of a search's best patterns are passed on.
 const SHORTLIST: usize = 5;
+/// The beam finds shorter patterns, and any among more kinds of event, by itself.
+const RECOVERED_STEPS: RangeInclusive<usize> = 8..=64;
+const RECOVERED_KINDS: usize = 32;
 
 /// Which limits on time the learner may propose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,9 +88,24 @@ impl Proposer<'_> {
         self.shortlist(contrast, found, shapes, thorough)
     }
 
+    /// The long patterns that the statistical-query learner reads off all the training cases.
+    /// No short part of such a pattern says much, so the beam may never reach it.
+    pub fn recovered(&self, budget: &Budget) -> Vec<Pattern> {
+        let Training { data, cases, .. } = self.training;
+        if self.training.label_count() > 2 || data.alphabet.len() > RECOVERED_KINDS {
+            return Vec::new();
+        }
+        let own = data.select(cases, |_, _| true);
+        let labels = own.labels.iter().flat_map(|labels| labels.names.iter());
+        let found =
+            labels.filter_map(|label| recover(&own, label, &Options::default(), budget).ok());
+        let long = found.filter(|found| RECOVERED_STEPS.contains(&found.base.len()));
+        long.map(|found| Pattern::gapped(found.base.iter().map(|name| data.event(name)))).collect()
+    }
+
     /// Patterns near `pattern`.
     pub fn polish(&self, contrast: &Contrast, pattern: &Pattern) -> Vec<Pattern> {
-        if contrast.is_one_sided() {
+        if contrast.is_one_sided() || pattern.steps.len() > MAX_STEPS {
             return Vec::new();
         }
         let signal = self.signal(contrast);

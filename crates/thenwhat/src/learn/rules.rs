@@ -71,7 +71,7 @@ impl RuleLearner<'_> {
             let is_open = node.is_mixed()
                 && node.depth < MAX_DEPTH + training.label_count()
                 && !self.budget.is_spent();
-            let feature = is_open.then(|| best_split(self.proposer, node, price)).flatten();
+            let feature = is_open.then(|| best_split(self, node, price)).flatten();
             if feature.is_none() {
                 let cases = node.cases.count_ones(..);
                 let done = settled.fetch_add(cases, Ordering::Relaxed) + cases;
@@ -124,7 +124,9 @@ impl RuleLearner<'_> {
     }
 }
 
-fn best_split(proposer: Proposer, node: &Node, price: f64) -> Option<Arc<Feature>> {
+fn best_split(learner: RuleLearner, node: &Node, price: f64) -> Option<Arc<Feature>> {
+    let RuleLearner { proposer, budget, .. } = learner;
+    let long = if node.depth == 0 { proposer.recovered(budget) } else { Vec::new() };
     let training = proposer.training;
     let mut labels: Vec<Label> = (0..)
         .map(Label)
@@ -141,7 +143,7 @@ fn best_split(proposer: Proposer, node: &Node, price: f64) -> Option<Arc<Feature
             let contrast = Contrast { sides: [&node.cases ^ &own, own], ratio: 1.0 };
             proposer.propose(&contrast, node.depth < THOROUGH_DEPTH)
         });
-        let scored = patterns.map(|pattern| {
+        let scored = patterns.chain(long.clone()).map(|pattern| {
             (node.merit(training, &training.feature_among(&pattern, &node.cases), price), pattern)
         });
         let (merit, pattern) =

@@ -141,6 +141,7 @@ impl<'a> Timing<'a> {
         for row in &self.signal.rows {
             let sequence = self.training.data.sequence(row.case);
             let change = match shape.awaited {
+                _ if !sequence.has_all(&shape.steps) => None,
                 None => shape.tightest_window(sequence, &mut starts),
                 Some(awaited) => {
                     shape.longest_wait(awaited, sequence).map(|wait| wait.saturating_add(1))
