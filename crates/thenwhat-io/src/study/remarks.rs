@@ -124,7 +124,7 @@ pub fn order_remark(evidence: &Evidence) -> Option<String> {
     let order = evidence.order.as_ref().filter(|_| evidence.support > 0)?;
     let (own, any_order) = (evidence.precision?.value, order.any_order_precision);
     Some(match (any_order, &order.any_order) {
-        (Some(share), _) if order.matters && share < own => {
+        (Some(share), Some(_)) if order.matters && share < own => {
             format!("order matters: in any order, {} right", percent(share))
         }
         _ if order.matters => "order matters".into(),

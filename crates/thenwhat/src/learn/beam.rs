@@ -13,8 +13,10 @@ use super::training::Training;
 use crate::data::Event;
 use crate::pattern::{Link, Pattern};
 
-/// The last moment of a case to which a first step may be tied.
+/// The last moment of a case to which a first step may be tied, where cases line up and where
+/// they do not. There, "the 17th event" says nothing to a reader, and seldom holds on new cases.
 const LAST_POSITION: usize = 100;
+const LAST_UNALIGNED_POSITION: usize = 3;
 
 /// A pattern, and the bits that it saves less its price.
 #[derive(Clone)]
@@ -149,13 +151,14 @@ impl Beam<'_> {
 
     /// The best single events at a fixed position.
     fn positioned(&self, rows: &Arc<Vec<Row>>) -> Vec<Candidate> {
+        let last = if self.training.is_aligned { LAST_POSITION } else { LAST_UNALIGNED_POSITION };
         let mut place_of: HashMap<Event, usize> = HashMap::default();
-        let mut table: Vec<(Event, [Sums; LAST_POSITION])> = Vec::new();
+        let mut table: Vec<(Event, Vec<Sums>)> = Vec::new();
         for row in rows.iter() {
-            for moment in self.training.data.sequence(row.case).moments().take(LAST_POSITION) {
+            for moment in self.training.data.sequence(row.case).moments().take(last) {
                 for (index, &event) in moment.events.iter().enumerate() {
                     let place = *place_of.entry(event).or_insert_with(|| {
-                        table.push((event, [Sums::default(); LAST_POSITION]));
+                        table.push((event, vec![Sums::default(); last]));
                         table.len() - 1
                     });
                     if !moment.events[..index].contains(&event) {

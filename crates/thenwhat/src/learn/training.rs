@@ -27,6 +27,8 @@ pub(super) struct Training<'a> {
     pub labels: Vec<Label>,
     pub variants: Variants,
     pub code: Code,
+    /// Whether most distinct cases have one length, as windows cut from a signal or a genome do.
+    pub is_aligned: bool,
     with_label: Vec<CaseSet>,
 }
 
@@ -48,7 +50,11 @@ impl<'a> Training<'a> {
         }
         let variants = Variants::among(data, &cases);
         let code = Code::new(data, &variants.first_case);
-        Self { data, cases, labels, variants, code, with_label }
+        let mut lengths: Vec<_> =
+            variants.first_case.iter().map(|&case| data.range(case).len()).collect();
+        lengths.sort_unstable();
+        let is_aligned = lengths.chunk_by(|a, b| a == b).any(|run| 2 * run.len() > lengths.len());
+        Self { data, cases, labels, variants, code, is_aligned, with_label }
     }
 
     pub fn label_count(&self) -> usize {
