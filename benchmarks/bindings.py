@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import heapq
 import multiprocessing
+import os
+import signal
 import tempfile
 import time
 import timeit
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -30,7 +33,7 @@ SEARCHES = [
     ("amp", "amp"),
 ]
 K, LENGTH = 10, 5
-PATIENCE = 60
+PATIENCE = 20
 RUST_CALLS = Path(THENWHAT).parent / "examples/timings"
 COLUMNS = {"case": "case_id", "event": "event", "time": "time", "label": "label"}
 FLAGS = [word for name, column in COLUMNS.items() for word in (f"--{name}", column)]
@@ -74,15 +77,15 @@ def small_calls() -> Iterator[list[object]]:
 
 
 def with_prefixspan(targets: Cases, others: Cases, support: int) -> None:
-    """Branch and bound, through its callback."""
+    """Branch and bound, through its callback. Matches come in the order of the cases."""
     best = [0.0] * K
 
     def offer(steps: list[str], matches: list[tuple[int, int]]) -> None:
-        tp = sum(case < len(targets) for case, _ in matches)
+        tp = bisect_left(matches, (len(targets),))
         heapq.heappushpop(best, tp / len(targets) - (len(matches) - tp) / len(others))
 
     def bound(_: list[str], matches: list[tuple[int, int]]) -> int:
-        tp = sum(case < len(targets) for case, _ in matches)
+        tp = bisect_left(matches, (len(targets),))
         return int(tp >= max(support, best[0] * len(targets)))
 
     miner = PrefixSpan(targets + others)
@@ -99,9 +102,12 @@ def peer_seconds(peer: Callable[..., Any], *arguments: Any) -> float:
     """The time that a peer takes, or PATIENCE if it takes longer."""
     process, started = multiprocessing.Process(target=peer, args=arguments), time.perf_counter()
     process.start()
+    # seq2pat starts workers of its own, which must not outlive it.
+    os.setpgid(process.pid, process.pid)
     process.join(PATIENCE)
     assert not process.exitcode, f"{peer.__name__} failed"
-    process.kill()
+    if process.is_alive():
+        os.killpg(process.pid, signal.SIGKILL)
     return min(time.perf_counter() - started, PATIENCE)
 
 

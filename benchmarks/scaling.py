@@ -48,7 +48,7 @@ def runs(data: Path, folder: Path) -> Iterator[tuple[str, Run]]:
         "predict": ["predict", card, data],
         "report": ["report", rules, data, "--out", page],
     }.items():
-        yield name, measure(THENWHAT, *words, repeats=2)
+        yield name, measure(THENWHAT, *words)
 
 
 def cell(small: Run, large: Run) -> str:

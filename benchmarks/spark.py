@@ -18,7 +18,7 @@ from pyspark.sql import DataFrame, SparkSession, functions
 import thenwhat.spark
 
 # Real cases, their label, the most steps, and how many times each case is repeated.
-JOBS = [("bpic2012", "approved", 5, 1), ("bpic2012", "approved", 6, 10), ("context", "4", 6, 10)]
+JOBS = [("bpic2012", "approved", 5, 1), ("bpic2012", "approved", 6, 10)]
 K = 10
 
 
