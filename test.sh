@@ -35,6 +35,6 @@ source .venv/bin/activate
 pip install --quiet "pip>=25.1"
 pip install --quiet "${groups[@]}"
 
-cargo test --locked
+cargo test --locked --workspace
 maturin develop --locked
 pytest "$@"

@@ -34,8 +34,11 @@ class Reader:
     reading: str
     model: _native.Model | None
     horizon: int | None
+    is_packed: bool
 
     def __call__(self, batches: Iterator[pa.RecordBatch]) -> _native.Cases | None:
+        if self.is_packed:
+            batches = _unpack(batches)
         batches = (batch for batch in batches if batch.num_rows)
         if (first := next(batches, None)) is None:
             return None
@@ -59,6 +62,7 @@ class Shards:
         self.reading = reading
         self.model = model
         self.horizon: int | None = None
+        self.is_packed = False
         narrow = frame.select([column(frame, name) for name in columns(reading)])
         if count is None:
             events = event_count(narrow, reading)
@@ -68,15 +72,18 @@ class Shards:
 
     @contextmanager
     def kept(self) -> Iterator[Shards]:
-        """Keep the shards in the executors for several passes."""
-        self.frame = self.frame.persist()
+        """Keep the shards in the executors for several passes.
+
+        They are kept as Arrow bytes, since making Arrow of Spark's rows is most of a pass.
+        """
+        self.frame, self.is_packed = self.frame.mapInArrow(_pack, "batch binary").persist(), True
         try:
             yield self
         finally:
             self.frame.unpersist()
 
     def reader(self) -> Reader:
-        return Reader(to_json(**self.reading), self.model, self.horizon)
+        return Reader(to_json(**self.reading), self.model, self.horizon, self.is_packed)
 
     def each(self, work: Callable[[_native.Cases], Any]) -> Iterator[Any]:
         """What `work` gives on each shard that has cases. It must be plain JSON."""
@@ -102,6 +109,21 @@ class Shards:
         """Let every shard know when observation ended, so that deadlines pass alike in all."""
         horizons = self.each(lambda cases: cases.horizon)
         self.horizon = max((time for time in horizons if time is not None), default=None)
+
+
+def _pack(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    options = pa.ipc.IpcWriteOptions(compression="lz4")
+    for batch in batches:
+        packed = pa.BufferOutputStream()
+        with pa.ipc.new_stream(packed, batch.schema, options=options) as writer:
+            writer.write_batch(batch)
+        yield pa.record_batch({"batch": [packed.getvalue().to_pybytes()]})
+
+
+def _unpack(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        for packed in batch["batch"]:
+            yield from pa.ipc.open_stream(packed.as_buffer())
 
 
 def columns(reading: dict[str, Any]) -> list[str]:
