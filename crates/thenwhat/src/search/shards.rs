@@ -12,6 +12,7 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::cases::Cases;
 use super::ranking::{Ranking, simpler_forms};
 use super::{Search, SearchError, Top};
 use crate::budget::Budget;
@@ -109,13 +110,13 @@ pub fn supports(
     let label = labels.find(target);
     let patterns =
         patterns.iter().map(|pattern| pattern.bind(data)).collect::<Result<Vec<_>, _>>()?;
+    let is_timed = patterns.iter().any(|pattern| pattern.spans().next().is_some());
+    let cases = Cases::new(data, is_timed, |case| Some(labels.of_case[case]) == label);
     let count = |patterns: &[Pattern]| {
         let (set, mut supports) =
             (PatternSet::new(patterns), vec![Support::default(); patterns.len()]);
-        for (sequence, &own) in data.sequences().zip(&labels.of_case) {
-            set.for_each_in(sequence, |index| {
-                supports[index] += Support::of_case(Some(own) == label)
-            });
+        for (variant, &weight) in cases.weights.iter().enumerate() {
+            set.for_each_in(cases.sequence(variant), |index| supports[index] += weight);
         }
         supports
     };
