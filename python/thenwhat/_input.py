@@ -22,7 +22,7 @@ Labels = Iterable[Any] | Mapping[Any, Any] | str | os.PathLike[str] | None
 
 _COLUMN_SETTINGS = ("case", "event", "time", "label", "group", "message", "sequence")
 _MISSING = ("None", "nan", "<NA>")
-_log = logging.getLogger("thenwhat")
+log = logging.getLogger("thenwhat")
 
 
 @dataclass
@@ -94,7 +94,7 @@ def read(
         cases = _native.Cases.from_lists(sequences, reading, model, running)
         given = Input(cases, has_ids=False, letters=letters)
     for note in given.cases.notes():
-        _log.warning(note)
+        log.warning(note)
     if labels is not None:
         _set_labels(given, labels)
     return given
@@ -107,10 +107,16 @@ def _paths(data: Data) -> list[str]:
     return []
 
 
+def column_names(settings: dict[str, Any]) -> list[str]:
+    """The columns that `settings` name, each once."""
+    named = [settings.get(setting) or [] for setting in _COLUMN_SETTINGS]
+    lists = [[names] if isinstance(names, str) else names for names in named]
+    return list(dict.fromkeys(name for names in lists for name in names))
+
+
 def _named_columns(frame: nw.DataFrame[Any], settings: dict[str, Any]) -> nw.DataFrame[Any]:
     """Only the columns that are asked for, since pandas converts all that it hands over."""
-    named = [settings.get(setting) or [] for setting in _COLUMN_SETTINGS]
-    columns = {name for names in named for name in ([names] if isinstance(names, str) else names)}
+    columns = set(column_names(settings))
     is_complete = all(settings.get(setting) for setting in ("case", "event", "time", "label"))
     if is_complete and columns <= set(frame.columns):
         return frame.select([name for name in frame.columns if name in columns])

@@ -13,6 +13,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, functions
 
 from thenwhat import _native
+from thenwhat._input import column_names
 from thenwhat._running import Running, to_json
 from thenwhat.errors import DataError
 
@@ -63,7 +64,7 @@ class Shards:
         self.model = model
         self.horizon: int | None = None
         self.is_packed = False
-        narrow = frame.select([column(frame, name) for name in columns(reading)])
+        narrow = narrowed(frame, reading)
         if count is None:
             events = event_count(narrow, reading)
             cores = frame.sparkSession.sparkContext.defaultParallelism
@@ -126,8 +127,8 @@ def _unpack(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             yield from pa.ipc.open_stream(packed.as_buffer())
 
 
-def columns(reading: dict[str, Any]) -> list[str]:
-    """The columns that `reading` names, once it is known to suit Spark."""
+def narrowed(frame: DataFrame, reading: dict[str, Any]) -> DataFrame:
+    """Only the columns that `reading` names, once it is known to suit Spark."""
     if unknown := reading.keys() - {*COLUMN_SETTINGS, *_OTHER_SETTINGS}:
         raise TypeError(f"not available on Spark: {', '.join(sorted(unknown))}")
     has_events = reading.get("sequence") or (reading.get("event") and reading.get("time"))
@@ -138,9 +139,7 @@ def columns(reading: dict[str, Any]) -> list[str]:
         )
     if reading.get("ties") == "row-order":
         raise TypeError("Spark's rows have no order to break ties by; add it to the time column")
-    named = [reading.get(setting) or [] for setting in COLUMN_SETTINGS]
-    lists = [[names] if isinstance(names, str) else names for names in named]
-    return list(dict.fromkeys(itertools.chain(*lists)))
+    return frame.select([column(frame, name) for name in column_names(reading)])
 
 
 def column(frame: DataFrame, name: str) -> Any:

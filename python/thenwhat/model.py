@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import html
 import json
-import logging
 import os
 from collections.abc import Iterable
 from datetime import timedelta
@@ -14,7 +13,7 @@ from typing import Any, Literal
 import narwhals.stable.v2 as nw
 
 from thenwhat import _native
-from thenwhat._input import Data, Input, Labels, read, text
+from thenwhat._input import Data, Input, Labels, log, read, text
 from thenwhat._running import Running, to_json
 from thenwhat.errors import ModelError
 from thenwhat.results import Evaluation, Explanation, Rule
@@ -166,7 +165,7 @@ class Model:
             options["label"] = text(options["label"])
         exported, note = self._native.export(to, to_json(**options))
         if note is not None:
-            logging.getLogger("thenwhat").info(note)
+            log.info(note)
         return exported
 
     def __repr__(self) -> str:

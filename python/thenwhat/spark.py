@@ -20,7 +20,7 @@ import thenwhat
 from thenwhat import _native
 from thenwhat._input import text
 from thenwhat._running import Running, Span, to_json
-from thenwhat._shards import COLUMN_SETTINGS, ONE_THREAD, Shards, column, columns, event_count
+from thenwhat._shards import COLUMN_SETTINGS, ONE_THREAD, Shards, column, event_count, narrowed
 from thenwhat.errors import DataError
 from thenwhat.model import Form, Model
 from thenwhat.results import Count, Evaluation, Top
@@ -170,7 +170,7 @@ def learn(
     Only the sample, of about `sample_events` events, comes to the driver. The score is in
     `model.summary["on_all_data"]`, and is printed with the model.
     """
-    narrow = frame.select([column(frame, name) for name in columns(reading)])
+    narrow = narrowed(frame, reading)
     share = min(1.0, sample_events / max(event_count(narrow, reading), 1))
     draw = functions.xxhash64(column(narrow, reading["case"]), functions.lit(seed))
     sample = narrow.where(functions.pmod(draw, _SAMPLE_STEPS) < share * _SAMPLE_STEPS).toArrow()
