@@ -33,9 +33,20 @@ class Command:
         return json.loads(self.run(command, "--json", *args, **options).stdout)
 
 
+def build_command():
+    """Build the command, so that it is neither missing nor stale, and return its path."""
+    # With --workspace, the dependencies are those that `cargo test` has built already.
+    build = ["cargo", "build", "--locked", "--workspace", "--bin", "thenwhat"]
+    as_json = "--message-format=json-render-diagnostics"
+    lines = subprocess.check_output([*build, as_json], cwd=ROOT, text=True).splitlines()
+    (path,) = filter(None, (json.loads(line).get("executable") for line in lines))
+    return path
+
+
 @pytest.fixture(scope="session")
 def cli():
-    return Command(os.environ.get("THENWHAT", ROOT / "target/debug/thenwhat"))
+    """The command that $THENWHAT names, or else the one that this tree builds."""
+    return Command(os.environ.get("THENWHAT") or build_command())
 
 
 @pytest.fixture(scope="session")
