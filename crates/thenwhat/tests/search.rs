@@ -140,10 +140,27 @@ fn large_alphabets_and_long_cases() {
 }
 
 #[test]
+fn a_long_case_among_sparse_ones() {
+    for seed in 0..4 {
+        let mut random = simulated::seeded(seed);
+        let lengths = (0..400).map(|case| if case % 200 == 0 { 2000 } else { 3 });
+        let mut data = Dataset::from_sequences(
+            lengths.map(|length| simulated::word(&mut random, 150, length)),
+        );
+        if seed % 2 == 0 {
+            simulated::add_times(&mut random, &mut data, 2, true);
+        }
+        check(random_search(&mut random, 2), &with_random_labels(&mut random, data));
+    }
+}
+
+#[test]
 fn windows_gaps_and_direct_steps() {
     for seed in 0..150 {
         let mut random = simulated::seeded(seed);
-        let mut data = simulated::cases(&mut random, 40, 3, 0..=12);
+        // With many cases, the children of a prefix are counted together.
+        let (cases, symbols) = if seed % 10 == 0 { (500, 5) } else { (40, 3) };
+        let mut data = simulated::cases(&mut random, cases, symbols, 0..=12);
         if seed % 3 > 0 {
             simulated::add_times(&mut random, &mut data, 2, seed % 3 == 1);
         }

@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 
 use crate::data::{Dataset, Sequence, Variants};
-use crate::pattern::Pattern;
 use crate::stats::Support;
 
 /// Distinct sequences, each with the number of cases that it stands for.
@@ -36,11 +35,6 @@ impl<'a> Cases<'a> {
     #[inline]
     pub fn sequence(&self, variant: usize) -> Sequence<'a> {
         self.data.sequence(self.first_case[variant])
-    }
-
-    pub fn support(&self, pattern: &Pattern) -> Support {
-        let covered = (0..self.len()).filter(|&variant| pattern.occurs_in(self.sequence(variant)));
-        covered.map(|variant| self.weights[variant]).sum()
     }
 
     pub fn support_of_each_event(&self) -> Vec<Support> {

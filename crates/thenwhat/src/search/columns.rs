@@ -5,8 +5,9 @@
 
 use std::cell::RefCell;
 
-use super::index::{Index, Symbol, Tile};
+use super::index::{Index, Tile};
 use super::kernel::{self, Block, Direction, Meeting};
+use super::sieve::Symbol;
 use crate::stats::Support;
 
 /// The positions of some patterns, stored tile by tile so that counting reads memory in order.

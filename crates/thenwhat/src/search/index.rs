@@ -9,14 +9,10 @@ use super::Search;
 use super::cases::Cases;
 use super::kernel::{Block, Occurrences, SimdLevel, Weights, Width};
 use super::ranking::Single;
-use crate::data::{Event, Sequence};
+use super::sieve::{Sieve, Symbol, Symbols};
 
 /// The most blocks in a tile. A batch of prefixes over one tile should stay in the fastest cache.
 const TILE_BLOCKS: usize = 32;
-const NO_SYMBOL: u32 = u32::MAX;
-
-/// An event's number among those that the index holds.
-pub(super) type Symbol = u32;
 
 /// A run of blocks whose lanes have one width and one class.
 pub(super) struct Tile {
@@ -47,7 +43,7 @@ pub(super) struct Index {
     pub simd: SimdLevel,
     /// How many bytes a table of columns may take.
     pub memory_budget: usize,
-    symbols: Vec<Symbol>,
+    pub symbols: Symbols,
 }
 
 struct Lane {
@@ -67,12 +63,8 @@ impl Index {
         singles.len() as f64 <= 64.0 + 16.0 * events_per_case
     }
 
-    pub fn new(cases: &Cases, singles: &[Single], search: &Search) -> Self {
-        let mut symbols = vec![NO_SYMBOL; cases.data.alphabet.len()];
-        for (symbol, single) in (0..).zip(singles) {
-            symbols[single.event.index()] = symbol;
-        }
-        let new_sieve = || Sieve::new(&symbols, singles.len(), search.max_length);
+    pub fn new(cases: &Cases, symbols: Symbols, search: &Search) -> Self {
+        let new_sieve = || Sieve::new(&symbols, search.max_length);
         let lanes = lanes(cases, new_sieve());
         let mut blocks = 0;
         let mut place = |lanes: &[Lane]| {
@@ -95,10 +87,6 @@ impl Index {
             .collect();
         let memory_budget = (8 * cases.data.events.len()).max(128 << 20);
         Self { tiles, blocks, simd: search.simd, memory_budget, symbols }
-    }
-
-    pub fn symbol(&self, event: Event) -> Symbol {
-        self.symbols[event.index()]
     }
 }
 
@@ -131,7 +119,7 @@ fn lanes(cases: &Cases, mut sieve: Sieve) -> Vec<Lane> {
 
 fn tile(cases: &Cases, lanes: &[Lane], blocks: Range<usize>, sieve: &mut Sieve) -> Tile {
     let Lane { width, is_target, weight: heaviest, .. } = lanes[0];
-    let symbols = sieve.last_moment.len();
+    let symbols = sieve.symbols.count;
     let mut rows_of: Vec<Vec<Block>> = vec![Vec::new(); symbols];
     let mut first_rows = vec![0; symbols * blocks.len()];
     let mut next_row = vec![0; symbols];
@@ -174,49 +162,4 @@ fn weight_bits(lanes: &[Lane]) -> Vec<u64> {
     let with_bit =
         |bit| lanes.iter().rev().fold(0, |marks, lane| marks << 1 | (lane.weight >> bit & 1));
     (0..=lanes[0].weight.ilog2()).map(with_bit).collect()
-}
-
-/// Drops the events that no leftmost embedding of a short enough pattern can use.
-///
-/// That changes no pattern's support, and leaves little of a very long case.
-struct Sieve<'a> {
-    symbols: &'a [Symbol],
-    /// For each symbol, the last moment in which it was kept.
-    last_moment: Vec<u32>,
-    /// For each number of steps below the limit, the last moment at which
-    /// a leftmost embedding of no more steps ends.
-    reach: Vec<u32>,
-}
-
-impl<'a> Sieve<'a> {
-    fn new(symbols: &'a [Symbol], count: usize, max_length: usize) -> Self {
-        Self { symbols, last_moment: vec![0; count], reach: vec![0; max_length] }
-    }
-
-    /// Calls `keep` with each useful symbol and its new position, and returns the last position.
-    #[inline]
-    fn sift(&mut self, sequence: Sequence, mut keep: impl FnMut(usize, u32)) -> u32 {
-        self.last_moment.fill(0);
-        self.reach.fill(0);
-        let mut kept = 0;
-        for moment in sequence.moments() {
-            let mut fewest_steps = usize::MAX;
-            for event in moment.events {
-                let symbol = self.symbols[event.index()] as usize;
-                let Some(last) = self.last_moment.get_mut(symbol) else { continue };
-                // This occurrence is the next one for any embedding that ends at or after the last.
-                let steps_before = self.reach.iter().filter(|&reach| reach < last).count();
-                if steps_before < self.reach.len() {
-                    *last = kept + 1;
-                    keep(symbol, kept + 1);
-                    fewest_steps = fewest_steps.min(steps_before + 1);
-                }
-            }
-            if fewest_steps != usize::MAX {
-                kept += 1;
-                self.reach[fewest_steps..].fill(kept);
-            }
-        }
-        kept
-    }
 }

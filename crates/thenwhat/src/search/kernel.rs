@@ -14,7 +14,7 @@ use fearless_simd_macros::simd;
 #[derive(Clone, Copy)]
 pub struct SimdLevel {
     name: &'static str,
-    level: Level,
+    pub(super) level: Level,
 }
 
 impl SimdLevel {

@@ -9,9 +9,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::columns::{Columns, Junction, Spare};
-use super::index::{Index, Symbol};
+use super::index::Index;
 use super::kernel::{Block, Direction, Meeting};
 use super::ranking::{Ranking, Single};
+use super::sieve::Symbol;
 use crate::pattern::Pattern;
 use crate::stats::Support;
 
@@ -305,7 +306,7 @@ impl Meet<'_, '_> {
     fn support(&self, pattern: &Pattern, spare: &Spare) -> Support {
         let mut ends: Option<Columns> = None;
         for &event in pattern.events() {
-            let step = [(0, self.index.symbol(event))];
+            let step = [(0, self.index.symbols.of(event))];
             let grown = ends.as_ref().unwrap_or(&self.no_prefix).grow(self.index, &step, spare);
             if let Some(old) = ends.replace(grown) {
                 spare.recycle(old);

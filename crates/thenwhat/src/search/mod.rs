@@ -1,7 +1,7 @@
 //! The exact best patterns for a label, with no support threshold to guess.
 //!
 //! Both engines are branch and bound over prefixes. `meet` compares columns of positions, 64 cases
-//! an instruction. `scan` walks the cases themselves, which suits huge alphabets and limits on time.
+//! an instruction. `scan` walks the cases themselves, which suits large alphabets and limits on time.
 //!
 //! ```
 //! use thenwhat::{Budget, Dataset, search::Search};
@@ -21,6 +21,7 @@ mod meet;
 mod ranking;
 mod scan;
 mod shards;
+mod sieve;
 
 pub use kernel::SimdLevel;
 pub use shards::supports;
@@ -32,6 +33,7 @@ use crate::stats::{Measure, Support};
 use cases::Cases;
 use index::Index;
 use ranking::Ranking;
+use sieve::Symbols;
 
 /// The most steps that a search may allow.
 pub const MAX_LENGTH: usize = 64;
@@ -129,6 +131,9 @@ pub enum SearchError {
     /// A limit on time does not suit the data.
     #[error(transparent)]
     Span(#[from] SpanError),
+    /// The data is too large for one machine's search.
+    #[error("a search takes at most {most} events, not {0}; use thenwhat.spark", most = u32::MAX)]
+    TooManyEvents(usize),
     /// A size is out of range.
     #[error(
         "a search lists 1 to {MAX_PATTERNS} patterns of 1 to {MAX_LENGTH} steps, not {k} of up to {max_length}"
@@ -161,6 +166,9 @@ impl Search {
     ) -> Result<Top, SearchError> {
         self.check()?;
         self.shape([]).check(data.clock())?;
+        if u32::try_from(data.events.len()).is_err() {
+            return Err(SearchError::TooManyEvents(data.events.len()));
+        }
         let labels = data.labels()?;
         let is_timed = self.window.is_some() || self.max_gap.is_some();
         let cases = Cases::new(data, is_timed, |case| labels.of_case[case] == target);
@@ -168,10 +176,11 @@ impl Search {
             Ranking::new(self, &data.alphabet, whole.unwrap_or(cases.total), floor, budget);
         let singles = ranking.offer_singles(&cases.support_of_each_event());
         if self.max_length > 1 && !singles.is_empty() {
-            if !is_timed && !self.direct && Index::suits(&cases, &singles) {
-                meet::search(&Index::new(&cases, &singles, self), &singles, &ranking);
+            let symbols = Symbols::new(data.alphabet.len(), &singles);
+            if self.is_gapped() && Index::suits(&cases, &singles) {
+                meet::search(&Index::new(&cases, symbols, self), &singles, &ranking);
             } else {
-                scan::search(&cases, &singles, &ranking);
+                scan::search(&cases, symbols, &singles, &ranking);
             }
         }
         Ok(ranking.finish())
@@ -181,6 +190,11 @@ impl Search {
         let Self { k, max_length, .. } = *self;
         let fits = (1..=MAX_PATTERNS).contains(&k) && (1..=MAX_LENGTH).contains(&max_length);
         if fits { Ok(()) } else { Err(SearchError::Size { k, max_length }) }
+    }
+
+    /// Whether it seeks plain subsequences, for which the earliest embedding of a prefix is the best.
+    fn is_gapped(&self) -> bool {
+        !self.direct && self.shape([]).is_gapped()
     }
 
     /// A pattern of these events under the search's limits on time.

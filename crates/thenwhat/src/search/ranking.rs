@@ -30,6 +30,11 @@ impl Bar {
     pub fn admits(self, score: f64, length: usize) -> bool {
         score > self.score || (score == self.score && length <= self.length)
     }
+
+    /// The bar for patterns that must also score above `floor`.
+    pub fn above(self, floor: f64) -> Self {
+        if floor >= self.score { Self { score: floor, length: 0 } } else { self }
+    }
 }
 
 /// An event that may be part of a listed pattern.
