@@ -44,8 +44,7 @@ def is_running(pid):
 
 def test_the_result_is_saved_and_nothing_else_is_touched(cli, folder):
     before = Path("in.txt").read_bytes()
-    Path("calls").touch()
-    script = f'echo >> calls; [ ! -e junk ] && touch junk && {HAS_CAUSE} && echo x > "$1"'
+    script = f'echo >> {folder}/calls; [ ! -e junk ] && touch junk && {HAS_CAUSE} && echo x > "$1"'
     result = cli.json("shrink", "in.txt", *shell(script))
     assert (result["causes"], result["complete"]) == (CAUSE, True)
     assert result["tests"] == len(Path("calls").read_text())
@@ -84,6 +83,26 @@ def test_relative_paths_work_in_the_command_and_in_its_scripts(cli):
     assert cli.json("shrink", "in.txt", "--", "tools/check", "../also", "{}")["causes"] == CAUSE
 
 
+@pytest.mark.parametrize(("database", "is_named"), [("app.db", False), ("data/app.db", True)])
+def test_each_run_finds_a_file_as_the_user_left_it(cli, database, is_named):
+    Path("data").mkdir()
+    Path(database).write_text("line 17\n")
+    Path("check.sh").write_text(
+        f'cat "$1" >> {database}; [ $(grep -cx "line 17" {database}) = 2 ] && grep -qx "line 150" "$1"'
+    )
+    command = ["sh", "check.sh", "{}", *([database] if is_named else [])]
+    assert cli.json("shrink", "in.txt", "--jobs", 2, "--", *command)["causes"] == CAUSE
+    assert Path(database).read_text() == "line 17\n"
+
+
+def test_a_script_in_another_folder_finds_its_modules(cli):
+    Path("app").mkdir()
+    Path("app/helper.py").write_text("ZERO = 0\n")
+    Path("app/main.py").write_text("import helper\nprint(1)\n1 / helper.ZERO\n")
+    result = cli.json("shrink", "app/main.py", "--expect-output", "ZeroDiv", "--", sys.executable)
+    assert result["causes"] == [["import helper", "1 / helper.ZERO"]]
+
+
 def test_a_file_name_stays_text_inside_a_script(cli):
     name = Path("in.txt").rename("a b;$(touch ran).txt")
     assert cli.json("shrink", name, "--here", *shell("set {}; " + HAS_CAUSE))["causes"] == CAUSE
@@ -107,10 +126,9 @@ def test_bytes_are_preserved(cli, unit, contents, wanted, result):
     assert Path("out").read_bytes() == result
 
 
-def test_hangs_are_killed_with_all_that_they_started(cli):
+def test_hangs_are_killed_with_all_that_they_started(cli, folder):
     Path("in.txt").write_text("a\nb\n")
-    Path("pids").touch()
-    script = 'sleep 300 & echo $! >> pids; grep -q a "$1" || wait'
+    script = f'sleep 300 & echo $! >> {folder}/pids; grep -q a "$1" || wait'
     slow = cli.json("shrink", "in.txt", *shell(script))
     assert slow["causes"] == [["a"]] and slow["timeouts"] >= 1
     hangs = 'grep -q a "$1" && sleep 300'
@@ -124,7 +142,8 @@ def test_an_interrupted_shrink_keeps_its_best_and_resumes(cli, folder, stop):
     for name in ("calls", "pid", "stall"):
         Path(name).touch()
     stall = "[ -e stall ] && [ $(wc -l < calls) = 8 ] && echo $$ > pid && exec sleep 300"
-    arguments = ["in.txt", "--timeout", "5m", *shell(f"{stall}; echo >> calls; {HAS_CAUSE}")]
+    script = f"cd {folder}; {stall}; echo >> calls; {HAS_CAUSE}"
+    arguments = ["in.txt", "--timeout", "5m", *shell(script)]
     with subprocess.Popen([cli.path, "shrink", *arguments], stdout=subprocess.PIPE) as process:
         wait_for(Path("pid").read_text)
         process.send_signal(stop)

@@ -15,6 +15,7 @@
 
 mod error;
 mod journal;
+mod mirror;
 mod oracle;
 mod probe;
 mod process;

@@ -93,7 +93,8 @@ impl CommandProbe {
             }
         };
         let steps = Steps::of_names(&events);
-        let mut oracle = CommandOracle::new(test, &steps, Scratch::new(test, &self.name)?, budget);
+        let mut oracle =
+            CommandOracle::new(test, &steps, Scratch::new(test, self.name.as_ref())?, budget);
         let teacher = teacher.as_deref_mut().map(|teacher| teacher as &mut dyn Teacher<_>);
         match probe(&events, &mut oracle, teacher, options, budget) {
             Ok(probed) => Ok(ProbedCommand {

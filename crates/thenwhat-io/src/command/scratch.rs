@@ -1,10 +1,10 @@
 //! A fresh folder for each run, and the command line that goes with it.
 //!
-//! The folder holds the candidate and a link to everything else in the current folder. So
-//! relative paths work, even inside a script, and new files that a run makes are its own.
+//! The folder holds the candidate and a mirror of the current folder. So relative paths work,
+//! even inside a script, and the files that a run writes are its own.
 
 use std::env;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
@@ -12,13 +12,12 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
+use super::mirror::Mirror;
 use super::warden::Warden;
 use super::{CommandError, Test};
 
 /// What stands for the candidate's path in a command.
 const SLOT: &str = "{}";
-/// Of a folder with more entries than this, only those that the command mentions are linked.
-const MAX_LINKS: usize = 300;
 
 /// The makings of the runs of one test.
 pub struct Scratch<'a> {
@@ -27,28 +26,27 @@ pub struct Scratch<'a> {
     name: OsString,
     pub permissions: Option<Permissions>,
     home: PathBuf,
-    /// The entries of `home` that each run sees.
-    links: Vec<OsString>,
+    /// What a run finds around it, unless it runs in `home` itself.
+    mirror: Option<Mirror>,
     pub warden: Warden,
     root: TempDir,
 }
 
 impl<'a> Scratch<'a> {
-    pub fn new(test: &'a Test, name: &OsStr) -> Result<Self, CommandError> {
+    /// Candidates take the name of `input`, and have its neighbours, such as modules, beside them.
+    pub fn new(test: &'a Test, input: &Path) -> Result<Self, CommandError> {
         if test.command.is_empty() {
             return Err(CommandError::NoCommand);
         }
         let home = env::current_dir().map_err(CommandError::at(Path::new(".")))?;
-        let entries = fs::read_dir(&home).into_iter().flatten().flatten().filter(|_| !test.here);
-        let mut links: Vec<_> = entries.map(|entry| entry.file_name()).collect();
-        if links.len() > MAX_LINKS {
-            let words = test.command.join(OsStr::new(" "));
-            let words = words.to_string_lossy();
-            links.retain(|link| words.contains(&*link.to_string_lossy()));
-        }
         let root = TempDir::with_prefix("thenwhat-").map_err(CommandError::at(&env::temp_dir()))?;
         let warden = Warden::new(root.path());
-        Ok(Self { test, name: name.to_owned(), permissions: None, home, links, warden, root })
+        let beside = home.join(input.parent().filter(|_| input.is_file()).unwrap_or(&home));
+        let mirror = (!test.here && cfg!(unix))
+            .then(|| Mirror::new(&[&home, &beside], &test.command, root.path()));
+        let mirror = mirror.transpose().map_err(CommandError::at(root.path()))?;
+        let name = input.file_name().unwrap_or_default().to_owned();
+        Ok(Self { test, name, permissions: None, home, mirror, warden, root })
     }
 
     /// A folder with the candidate made of `pieces`, and the command to run while that lasts.
@@ -64,25 +62,13 @@ impl<'a> Scratch<'a> {
             }
             let mut command = self.command(&path)?;
             command.stdin(if self.test.stdin { File::open(&path)?.into() } else { Stdio::null() });
-            if !self.test.here && cfg!(unix) {
-                self.mirror(folder.path())?;
+            if let Some(mirror) = &self.mirror {
+                mirror.fill(folder.path())?;
                 command.current_dir(&folder).env("PWD", folder.path());
             }
             Ok((folder, command))
         };
         prepare().map_err(CommandError::at(self.root.path()))
-    }
-
-    fn mirror(&self, folder: &Path) -> io::Result<()> {
-        #[cfg(unix)]
-        for link in &self.links {
-            match std::os::unix::fs::symlink(self.home.join(link), folder.join(link)) {
-                // The candidate takes the place of the input.
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-                linked => linked?,
-            }
-        }
-        Ok(())
     }
 
     fn command(&self, candidate: &Path) -> io::Result<Command> {

@@ -67,7 +67,7 @@ impl FileShrink {
     ) -> Result<ShrunkFile, CommandError> {
         let (steps, input) = Steps::split(&self.read()?, self.unit);
         let out = self.out(test)?;
-        let mut scratch = Scratch::new(test, self.input.file_name().unwrap_or_default())?;
+        let mut scratch = Scratch::new(test, &self.input)?;
         scratch.permissions = self.input.metadata().ok().map(|found| found.permissions());
         let mut oracle = CommandOracle::new(test, &steps, scratch, budget);
         // A device or a pipe gets only the final result.
