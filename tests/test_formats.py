@@ -117,6 +117,13 @@ def test_null_cells_are_reported_by_row(cli, tmp_path):
     assert "row 3: the time" in cli.run("inspect", path, status=2).stderr
 
 
+def test_a_merged_cell_stands_for_all_its_rows(cases, tmp_path):
+    frame = TABLE.to_pandas().sort_values(TABLE.column_names[0], kind="stable")
+    frame.set_index(TABLE.column_names[:2]).to_excel(tmp_path / "merged.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "merged.xlsx").active.merged_cells.ranges
+    assert cases(tmp_path / "merged.xlsx") == CASES
+
+
 @pytest.mark.parametrize("writer", ["parquet none", "arrow file", "arrow stream zstd", "xlsx"])
 def test_damaged_files_are_read_or_refused(cli, tmp_path, writer):
     path, rng = tmp_path / "events", random.Random(0)

@@ -157,3 +157,29 @@ def test_where_sepsis_cases_were_cut_gives_no_confident_rule(cli, shared, outcom
     for rule in learnt["rules"]:
         if rule["label"] == outcome and rule["held_out"]["precision"]:
             assert rule["held_out"]["precision"]["low"] < 0.6
+
+
+def test_a_model_says_which_of_its_events_the_data_lacks(cli, orders, orders_model, tmp_path):
+    renamed = tmp_path / "renamed.csv"
+    renamed.write_text(orders.read_text().replace(",ship,", ",Ship,"))
+    for command in ("predict", "eval", "watch"):
+        assert "lacks" not in cli.run(command, orders_model, orders).stderr
+        notes = cli.run(command, orders_model, renamed).stderr
+        assert '"ship", which the data lacks, though it has "Ship"' in notes
+
+
+@pytest.mark.parametrize("labels", [("True", "False", "true", "false"), ("1.0", "0.0", "1", "0")])
+def test_a_label_may_be_spelled_as_another_format_does(cli, tmp_path, labels):
+    old, new, model = (tmp_path / name for name in ("old.tsv", "new.tsv", "model.json"))
+    old.write_text("{}\ta b\n{}\tb a\n".format(*labels[:2]) * 20)
+    new.write_text("{}\ta b\n{}\tb a\n".format(*labels[2:]))
+    cli.run("learn", old, "--out", model)
+    assert cli.json("eval", model, new)["accuracy"] == 1
+
+
+def test_a_file_on_standard_input_is_not_overwritten(cli, orders, tmp_path):
+    data = tmp_path / "orders.csv"
+    data.write_bytes(orders.read_bytes())
+    with data.open() as stdin:
+        assert "is an input" in cli.run("learn", "-", "--out", data, stdin=stdin, status=2).stderr
+    assert data.read_bytes() == orders.read_bytes()

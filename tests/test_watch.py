@@ -115,3 +115,14 @@ def test_formats_that_are_not_lines_are_refused(watch):
     watcher.send('<?xml version="1.0"?><log>')
     assert watcher.process.wait(PATIENCE) == 2
     assert "xes cannot be read line by line" in watcher.process.stderr.read()
+
+
+def test_the_order_of_dates_is_learnt_from_the_stream_or_else_asked_for(watch):
+    watcher = watch("a > b")
+    watcher.send("case,event,time", "1,a,03/31/2025")
+    watcher.send("1,b,04/01/2025")
+    assert watcher.alert()["time"] == "2025-04-01T00:00:00Z"
+    unsure = watch("a > b")
+    unsure.send("case,event,time", "1,a,03/04/2025")
+    assert unsure.process.wait(PATIENCE) == 2
+    assert "month-first" in unsure.process.stderr.read()

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use thenwhat::data::Span;
+use thenwhat_io::model_file::ModelFile;
 use thenwhat_io::read::{Fault, Format, LabelBy, Threshold, Ties};
 use thenwhat_io::{Loaded, ReadError, Reading, Wording};
 
@@ -132,7 +133,7 @@ struct OutcomeArgs {
 impl DataArgs {
     /// Reads the data, whether or not it has labels.
     pub fn load(&self) -> Result<Loaded> {
-        self.read(&self.reading())
+        self.read(&self.reading()).map(with_notes_shown)
     }
 
     /// Reads the data, and refuses it if it has no labels.
@@ -141,13 +142,15 @@ impl DataArgs {
     }
 
     /// Reads the data as a model's was read, unless flags say otherwise. Labels may be missing.
-    pub fn load_for_model(&self, saved: &Reading) -> Result<Loaded> {
-        self.read(&self.reading().over(saved))
+    pub fn load_for_model(&self, file: &ModelFile) -> Result<Loaded> {
+        let mut loaded = self.read(&self.reading().over(&file.reading))?;
+        loaded.compare_with(&file.model);
+        Ok(with_notes_shown(loaded))
     }
 
     /// As `load_for_model`, but refuses data that has no labels.
-    pub fn load_labelled_for_model(&self, saved: &Reading) -> Result<Loaded> {
-        self.load_for_model(saved)?.labelled().map_err(explained)
+    pub fn load_labelled_for_model(&self, file: &ModelFile) -> Result<Loaded> {
+        self.load_for_model(file)?.labelled().map_err(explained)
     }
 
     /// Every path that is read, which no output may replace.
@@ -156,11 +159,7 @@ impl DataArgs {
     }
 
     fn read(&self, reading: &Reading) -> Result<Loaded> {
-        let loaded = thenwhat_io::read(&self.paths, reading).map_err(explained)?;
-        for note in &loaded.notes {
-            display::note(format_args!("note: {}", note.explain(Wording::Flags)));
-        }
-        Ok(loaded)
+        thenwhat_io::read(&self.paths, reading).map_err(explained)
     }
 
     fn reading(&self) -> Reading {
@@ -210,6 +209,13 @@ impl EventArgs {
             ..Reading::default()
         }
     }
+}
+
+fn with_notes_shown(loaded: Loaded) -> Loaded {
+    for note in &loaded.notes {
+        display::note(format_args!("note: {}", note.explain(Wording::Flags)));
+    }
+    loaded
 }
 
 /// The error with its help in terms of flags, and as a whole command where one can be suggested.

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use thenwhat::Budget;
 use thenwhat::data::{Span, SpanError};
@@ -80,4 +81,9 @@ pub fn interruption() -> Result<Arc<AtomicBool>> {
 /// A length of real time. A bare number is seconds.
 pub fn parse_duration(text: &str) -> Result<Duration, SpanError> {
     Ok(Duration::from_nanos(text.parse::<Span>()?.ticks().unsigned_abs()))
+}
+
+/// Parses a flag's value as the same word is parsed in JSON and from Python.
+pub fn word<T: DeserializeOwned>(text: &str) -> Result<T, value::Error> {
+    T::deserialize(text.into_deserializer())
 }

@@ -22,10 +22,12 @@ pub enum WriteError {
 
 /// Refuses, before any work is done, an output that is an input or that cannot be written.
 ///
-/// A file that exists inside an input folder counts as an input.
+/// A file that exists inside an input folder counts as an input, as does one that `-` reads.
 pub fn check_output(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<(), WriteError> {
-    if let Ok(output) = path.canonicalize() {
-        let mut inputs = inputs.iter().filter_map(|input| input.as_ref().canonicalize().ok());
+    if let Some(output) = path.canonicalize().ok().filter(|output| output.is_file()) {
+        let paths = inputs.iter().map(AsRef::as_ref);
+        let paths = paths.map(|input| if input == "-" { "/dev/stdin".as_ref() } else { input });
+        let mut inputs = paths.filter_map(|input| input.canonicalize().ok());
         if inputs.any(|input| output.starts_with(input)) {
             return Err(WriteError::IsInput(path.to_owned()));
         }

@@ -20,6 +20,8 @@ use crate::model::Model;
 use crate::pattern::parse_patterns;
 use crate::work::Running;
 
+const CASES_COMPARED: usize = 100;
+
 /// Cases, and how they were read.
 #[pyclass(module = "thenwhat._native")]
 pub struct Cases(pub Loaded);
@@ -42,7 +44,12 @@ impl Cases {
     ) -> PyResult<Self> {
         let given: Reading = settings(reading)?;
         let reading = model.map_or(given.clone(), |model| given.over(&model.0.reading));
-        running.run(|_| load(&reading).map(Self).map_err(|error| read_error(&error)))
+        let mut loaded = running.run(|_| load(&reading).map_err(|error| read_error(&error)))?;
+        // A few cases, as a service or a fold brings them, lack some event as a rule.
+        if let Some(model) = model.filter(|_| loaded.data.len() >= CASES_COMPARED) {
+            loaded.compare_with(&model.0.model);
+        }
+        Ok(Self(loaded))
     }
 }
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::data::{Dataset, Label, LabelError, Labels, Names, SpanError};
+use crate::data::{Dataset, LabelError, Labels, Names, SpanError};
 use crate::model::Model;
 use crate::pattern::{Condition, Literal, Pattern, Truth};
 use crate::stats::Confusion;
@@ -170,22 +170,25 @@ pub enum EvaluationError {
     #[error(transparent)]
     Span(#[from] SpanError),
     /// The data's labels are of another kind than the model's.
-    #[error("no case has any of the model's labels, which include {0:?}")]
-    NoSharedLabel(Vec<String>),
+    #[error("no case has any of the model's labels, such as {model:?}; the data has {data:?}")]
+    NoSharedLabel {
+        /// The first few labels of the model.
+        model: Vec<String>,
+        /// Those of the data.
+        data: Vec<String>,
+    },
 }
 
 /// Applies `model` to labelled data. A label that the model lacks always counts as a miss.
 pub fn evaluate(model: &Model, data: &Dataset) -> Result<Evaluation, EvaluationError> {
     let truth = data.labels()?;
     truth.check_count()?;
-    let mut names: Names = model.labels.iter().collect();
-    let renumbered: Vec<Label> = truth.names.iter().map(|name| Label(names.intern(name))).collect();
-    if renumbered.iter().all(|label| label.index() >= model.labels.len()) {
-        return Err(EvaluationError::NoSharedLabel(
-            model.labels.iter().take(12).cloned().collect(),
-        ));
+    let Labels { names, of_case } = model.renumber(truth);
+    if of_case.iter().all(|label| label.index() >= model.labels.len()) {
+        let few = |names: &Names| names.iter().take(12).map(str::to_owned).collect();
+        let (model, data) = (few(&model.labels.iter().collect()), few(&truth.names));
+        return Err(EvaluationError::NoSharedLabel { model, data });
     }
-    let truth = truth.of_case.iter().map(|label| renumbered[label.index()]);
-    let confusion = Confusion::new(names.len(), truth.zip(model.predict(data)?));
+    let confusion = Confusion::new(names.len(), of_case.into_iter().zip(model.predict(data)?));
     Ok(Evaluation::new(names.iter().map(str::to_owned).collect(), confusion))
 }

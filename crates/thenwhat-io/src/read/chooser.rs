@@ -1,6 +1,6 @@
 //! Choosing the columns of a table: those that are named, and else those with the usual names.
 
-use super::columns::Header;
+use super::columns::{Header, names_owner};
 use super::layout::{Layout, Shape};
 use super::lists::{self, ListStyle};
 use super::plan::Purpose;
@@ -52,9 +52,12 @@ impl Chooser<'_> {
         let whole_cases = layout.sequence.is_some();
         let has_cases = self.cases(layout, case)?;
         layout.time = match self.named("time", &reading.time)? {
+            Some(columns) if reading.inherits("time") && self.has_gained_date(&columns) => {
+                self.guess("time")
+            }
             Some(columns) => columns,
             None if !whole_cases && (self.guessing || reading.inherits("time")) => {
-                self.guess("time")
+                self.guess_time(layout)
             }
             None => Vec::new(),
         };
@@ -124,7 +127,7 @@ impl Chooser<'_> {
             Some(columns) => columns.first().copied(),
             None if has_pattern || layout.case_per_file => None,
             None if whole_cases => self.guess("case").pop().or(self.header.position("id")?),
-            None => self.guess("case").pop(),
+            None => self.guess("case").pop().filter(|&column| !self.widens_cases(column)),
         };
         layout.id_text = layout.case.or(self.text(layout)).filter(|_| has_pattern && !whole_cases);
         let is_cut_up = reading.idle.or(reading.chunk).is_some();
@@ -132,6 +135,25 @@ impl Chooser<'_> {
         let are_several = matches!(layout.input.plan.purpose, Purpose::Cases { files: 2.. });
         layout.case_per_file |= !has_cases && is_log && are_several;
         Ok(has_cases || layout.case_per_file)
+    }
+
+    /// Whether `column` would put a user in the place of the cases that a model learnt from.
+    fn widens_cases(&self, column: usize) -> bool {
+        let saved = self.reading.case.as_deref().filter(|_| self.reading.inherits("case"));
+        saved.is_some_and(|saved| !names_owner(saved)) && names_owner(&self.header.names[column])
+    }
+
+    /// Whether a model's column of times now holds times of day, with the dates beside it.
+    fn has_gained_date(&self, columns: &[usize]) -> bool {
+        matches!(self.header.usual("time")[..], [_, time] if columns == [time])
+    }
+
+    fn guess_time(&mut self, layout: &Layout) -> Vec<usize> {
+        let mut columns = self.header.usual("time");
+        if let Some(case) = layout.case.filter(|_| columns.is_empty() && !layout.is_ordered()) {
+            columns = self.header.times_by_content(case);
+        }
+        self.note_guess("time", columns)
     }
 
     /// The column that regular expressions are tried on.
@@ -187,7 +209,7 @@ impl Chooser<'_> {
         Ok(())
     }
 
-    /// In a file of labels, the ids may be in the first column and the labels in the only other.
+    /// In a file of labels, the ids may be in the first named column and the labels in the only other.
     fn for_labels(&mut self, layout: &mut Layout) -> Result<(), Fault> {
         let (reading, width) = (self.reading, self.header.names.len());
         let label = self
@@ -198,12 +220,17 @@ impl Chooser<'_> {
             .named("case", reading.case.as_slice())?
             .unwrap_or_else(|| self.header.usual("case"))
             .pop();
-        let case = case
-            .or(self.header.position("id")?)
-            .or((0..width).find(|&column| Some(column) != label))
-            .unwrap_or(0);
+        let mut free: Vec<_> = (0..width).filter(|&column| Some(column) != label).collect();
+        if free.len() > 1 + usize::from(label.is_none()) {
+            free.retain(|&column| !self.header.is_index(column));
+        }
+        let case = case.or(self.header.position("id")?).unwrap_or_else(|| {
+            layout.guesses_ids = width > 2;
+            free.first().copied().unwrap_or(0)
+        });
+        let is_filled = |column| self.header.values(column).next().is_some();
         let others: Vec<_> = (0..width)
-            .filter(|&column| column != case && self.header.values(column).next().is_some())
+            .filter(|&column| column != case && is_filled(column) && !self.header.is_index(column))
             .collect();
         layout.case = Some(case);
         layout.label = match (label, &others[..]) {
@@ -242,7 +269,10 @@ impl Chooser<'_> {
     }
 
     fn guess(&mut self, setting: &'static str) -> Vec<usize> {
-        let columns = self.header.usual(setting);
+        self.note_guess(setting, self.header.usual(setting))
+    }
+
+    fn note_guess(&mut self, setting: &'static str, columns: Vec<usize>) -> Vec<usize> {
         self.guessed
             .extend(columns.iter().map(|&column| (setting, self.header.names[column].clone())));
         columns

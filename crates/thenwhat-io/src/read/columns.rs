@@ -1,6 +1,6 @@
 //! Finding columns by name, recognising the usual names, and suggesting the rest.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::part::composed;
 use super::time::TimeRules;
@@ -66,6 +66,11 @@ const USUAL: [(&str, &[&str]); 6] = [
     ("label", &["label", "caselabel", "outcome", "caseoutcome", "anomaly", "class"]),
 ];
 
+/// Whether a column of this name may hold the case, but more often holds whose case it is.
+pub(crate) fn names_owner(name: &str) -> bool {
+    ["userid", "customerid", "user"].contains(&&*simplified(name))
+}
+
 /// The names of a table's columns, and its first few rows.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Header {
@@ -130,6 +135,10 @@ impl Header {
             _ if said_to_lack => None,
             Some((at, 2..)) => Some(at),
             Some((0, 1)) if width == 1 || may_lack_names && filled(&rows[0]) == width => Some(0),
+            // R and pandas leave the column of row numbers without a name.
+            Some(_) if may_lack_names && rows[0][0].is_empty() && filled(&rows[0]) + 1 == width => {
+                Some(0)
+            }
             _ if may_lack_names => None,
             // A title fills fewer cells than the names below it.
             _ => rows.iter().position(|row| 3 * filled(row) > 2 * width),
@@ -175,6 +184,38 @@ impl Header {
                 vec![date, time]
             }
             _ => found.into_iter().collect(),
+        }
+    }
+
+    /// Whether a column holds the numbers that R or pandas gave the rows.
+    pub fn is_index(&self, column: usize) -> bool {
+        column == 0 && ["", "Unnamed: 0"].contains(&&*self.names[column])
+    }
+
+    /// The columns that hold the times of events, whatever they are called: a date that varies
+    /// within a case, or any date with a time of day that does.
+    pub fn times_by_content(&self, case: usize) -> Vec<usize> {
+        let varies = |&column: &usize| {
+            let mut first = HashMap::default();
+            let cells = self.sample.iter().filter_map(|row| row.get(case).zip(row.get(column)));
+            cells.into_iter().any(|(id, cell)| *first.entry(id).or_insert(cell) != cell)
+        };
+        let all = |column: usize, test: &dyn Fn(&str) -> bool| {
+            self.values(column).count() == self.sample.len() && self.values(column).all(test)
+        };
+        // A long number is more often an id than a time.
+        let is_time = |cell: &str| {
+            cell.contains([':', '-', '/', '.'])
+                && cell.parse::<f64>().is_err()
+                && TimeRules::is_date(cell)
+        };
+        let times = (0..self.names.len()).filter(|&column| all(column, &is_time));
+        let (of_day, dated): (Vec<_>, Vec<_>) =
+            times.partition(|&column| all(column, &|cell| cell.contains(':') && lacks_date(cell)));
+        let day = dated.iter().copied().find(|&column| all(column, &|cell| !cell.contains(':')));
+        match (day, of_day.into_iter().find(varies)) {
+            (Some(day), Some(time)) => vec![day, time],
+            _ => dated.into_iter().find(varies).into_iter().collect(),
         }
     }
 

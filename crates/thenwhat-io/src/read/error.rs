@@ -144,9 +144,11 @@ pub enum Fault {
     #[error("the cases have no labels")]
     NoLabels { columns: Vec<String> },
     #[error(
-        "none of its {lines} lines is a case id, nor is there one for each of the {cases} cases"
+        "none of its {lines} lines names a case: it starts with {:?}, and the first of the {cases} cases is {:?}",
+        excerpt(&examples[0]),
+        excerpt(&examples[1])
     )]
-    UnrelatedLabels { lines: usize, cases: usize },
+    UnrelatedLabels { lines: usize, cases: usize, examples: [String; 2] },
     #[error("no event is called {name:?}; the events are {}", list(events))]
     NoSuchEvent { name: String, events: Vec<String> },
 }
@@ -245,7 +247,7 @@ impl Fault {
                 format!("add {}, month-first or year-first", set("time_format", "day-first"))
             }
             Self::UnsureTime { .. } => {
-                format!("add {} or {}", set("time_format", "day-first"), set("time_zone", "UTC"))
+                format!("if it is sound, add {} or {}", name("time_format"), name("time_zone"))
             }
             Self::SerialDates(_) => {
                 format!("add {} or {}", set("time_format", "excel"), set("time_format", "number"))
@@ -288,7 +290,10 @@ impl Fault {
                     format!("; the columns are {}", list(columns))
                 },
             ),
-            Self::UnrelatedLabels { .. } => format!("check {}", name("labels")),
+            Self::UnrelatedLabels { .. } => format!(
+                "{} needs the same ids as the data, or else one line for each case",
+                name("labels")
+            ),
             Self::NoSuchEvent { .. } => {
                 format!(
                     "give a whole name, or a regular expression as in {}",

@@ -38,6 +38,8 @@ pub(crate) struct Layout<'a> {
     /// The text that `bad_line` is tried on.
     pub bad_text: Option<usize>,
     pub case_per_file: bool,
+    /// Whether, in a file of labels, one of several columns was taken for the ids by its place.
+    pub guesses_ids: bool,
     pub shape: Shape,
     pub guessed: Vec<(&'static str, String)>,
 }
@@ -109,6 +111,7 @@ impl<'a> Layout<'a> {
             id_text: None,
             bad_text: None,
             case_per_file: false,
+            guesses_ids: false,
             shape: Shape::default(),
             guessed: Vec::new(),
         }

@@ -1,7 +1,7 @@
 //! Cases, with all that is known of where they came from.
 
-use thenwhat::Dataset;
-use thenwhat::data::{Span, Time};
+use thenwhat::data::{Clock, Span, Time};
+use thenwhat::{Dataset, Model, Pattern};
 
 use super::place::Places;
 use super::{Fault, Format, Note, Place, ReadError, Reading};
@@ -59,6 +59,16 @@ impl Loaded {
             (None, None) => case,
         };
         (!self.places.files.is_empty()).then(|| self.places.of_row(row))
+    }
+
+    /// Adds a note for each sign that these cases are not of the kind that `model` learnt from.
+    pub fn compare_with(&mut self, model: &Model) {
+        let mut spans = model.form.patterns().into_iter().flat_map(Pattern::spans);
+        if self.data.clock() == Clock::Number && spans.any(|span| matches!(span, Span::Duration(_)))
+        {
+            self.notes.push(Note::NumbersAsSeconds);
+        }
+        self.notes.extend(Note::lacking(model, &self.data.alphabet));
     }
 
     /// The files that were read.

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use thenwhat::data::Names;
+use thenwhat::{Model, Pattern};
+
 use super::error::{excerpt, list};
 use super::{Place, ReadError, Wording};
 
@@ -27,6 +30,14 @@ pub enum Note {
     TimesOfDay,
     /// All dates are of the same day as this one, and can be read in more than one order.
     OneDay(String),
+    /// No date settles the order of one such as this, so it is that of the model's data.
+    ModelsOrder(String, &'static str),
+    /// The times are plain numbers, and a model's lengths of time take them for seconds.
+    NumbersAsSeconds,
+    /// The data lacks these events of a model. With them, a name in the data that is nearly one.
+    Lacking(Vec<String>, Option<String>),
+    /// The ids in the file of labels were taken from this column, whose name does not say so.
+    LabelIds(String),
     /// So many cases had the id of an earlier one, and were given a suffix.
     RepeatedIds(u64),
     /// So many cases without a label were left out, as asked.
@@ -50,6 +61,8 @@ pub enum Note {
 pub enum Skip {
     /// It has no case id.
     NoCase,
+    /// It matches `bad_line`, but has no case id.
+    BadWithoutCase,
     /// It names a case, which counts, but no event.
     NoEvent,
     /// It is a title, or names the columns where that was not expected.
@@ -62,6 +75,7 @@ impl fmt::Display for Skip {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
             Skip::NoCase => "with no case id",
+            Skip::BadWithoutCase => "that would be bad, but with no case id",
             Skip::NoEvent => "with a case id but no event",
             Skip::Heading => "of titles or column names",
             Skip::Unformatted => "without the form of the others",
@@ -70,6 +84,17 @@ impl fmt::Display for Skip {
 }
 
 impl Note {
+    /// Names the events of `model` that are not among `events`, as when one has been renamed.
+    pub(crate) fn lacking(model: &Model, events: &Names) -> Option<Self> {
+        let mentioned = model.form.patterns().into_iter().flat_map(Pattern::mentioned);
+        let lacking: Names = mentioned.filter(|name| events.number(name).is_none()).collect();
+        let plain = |name: &str| name.trim_start_matches('0').to_lowercase();
+        let wanted: Names = lacking.iter().map(plain).collect();
+        let near = events.iter().find(|event| wanted.number(&plain(event)).is_some());
+        let lacking: Vec<_> = lacking.iter().map(String::from).collect();
+        (!lacking.is_empty()).then(|| Self::Lacking(lacking, near.map(String::from)))
+    }
+
     /// The note as a sentence, with settings spelled as the user writes them.
     pub fn explain(&self, wording: Wording) -> String {
         match self {
@@ -90,6 +115,22 @@ impl Note {
                 "the day of {date:?} may be misread, which changes no order or distance; {} says how it is written",
                 wording.setting("time_format", Some("year-first")),
             ),
+            Note::ModelsOrder(date, order) => format!(
+                "dates such as {date:?} are read {order}, as the model's were; {} says otherwise",
+                wording.setting("time_format", Some("ORDER")),
+            ),
+            Note::NumbersAsSeconds => format!(
+                "the times are plain numbers, and are taken for seconds; {} names another unit",
+                wording.setting("time_format", Some("ms")),
+            ),
+            Note::Lacking(events, near) => format!(
+                "the model speaks of {}, which the data lacks{}",
+                list(events),
+                near.as_ref().map_or(String::new(), |near| format!(", though it has {near:?}")),
+            ),
+            Note::LabelIds(column) => {
+                format!("the ids in the file of labels are taken from its column {column:?}")
+            }
             Note::RepeatedIds(cases) => {
                 format!("added a suffix such as #2 to {}", counted(*cases, "repeated case id"))
             }

@@ -180,6 +180,19 @@ impl<'a> Writer<'a> {
         pushed.or_else(|fault| self.reject(line, fault))
     }
 
+    /// Takes in a line that goes on from the one before, which gave the rows from `first_row` on.
+    pub fn push_continuation(&mut self, line: u64, text: &str, first_row: usize) {
+        self.part.skip(Skip::Unformatted, line);
+        if self.layout.bad_text.is_some() && self.is_bad(text) {
+            let Coded { names, codes } = &mut self.part.labels;
+            codes[first_row..].fill(names.intern(ANOMALY));
+        }
+    }
+
+    fn is_bad(&self, text: &str) -> bool {
+        self.bad_line.as_ref().is_some_and(|pattern| pattern.is_match(text))
+    }
+
     /// Refuses the input for a fault in one row, unless such rows are to be left out.
     #[cold]
     pub fn reject(&mut self, line: u64, fault: Fault) -> Result<(), ReadError> {
@@ -230,7 +243,8 @@ impl<'a> Writer<'a> {
             .as_ref()
             .map_or(Vec::new(), |pattern| ids_in(row.text(column), pattern));
         if ids.is_empty() {
-            self.part.skip(Skip::NoCase, line);
+            let is_bad = layout.bad_text.is_some_and(|column| self.is_bad(row.text(column)));
+            self.part.skip(if is_bad { Skip::BadWithoutCase } else { Skip::NoCase }, line);
         }
         ids.into_iter().try_for_each(|id| self.push_for_case(line, row, id))
     }
@@ -260,10 +274,10 @@ impl<'a> Writer<'a> {
             self.part.skip(Skip::NoEvent, line);
         }
         let cell = |column: Option<usize>| column.map_or("", |column| row.text(column));
-        let label = match (layout.bad_text, &self.bad_line) {
-            (Some(column), Some(pattern)) if pattern.is_match(row.text(column)) => ANOMALY,
-            (Some(_), _) => NORMAL,
-            _ => cell(layout.label),
+        let label = match layout.bad_text {
+            Some(column) if self.is_bad(row.text(column)) => ANOMALY,
+            Some(_) => NORMAL,
+            None => cell(layout.label),
         };
         self.end_row(line, id, label, cell(layout.group));
         Ok(())

@@ -3,11 +3,13 @@
 //! Values such as numbers and paths are masked first, on all threads. That leaves few distinct
 //! messages, and only those are clustered. Drain alone would merge `login failed` with
 //! `login succeeded`, which is the very difference that an outcome may turn on. So each cluster is
-//! then split again wherever its messages differ by only a few alternatives.
+//! then split again wherever its messages differ by only a few alternatives, or by a word that
+//! keeps changing within a case, as the name of a step does and the name of a user does not.
 
 use foldhash::{HashMap, HashSet};
 use thenwhat::data::Names;
 
+use super::part::{Coded, NONE};
 use super::time::is_calendar_word;
 
 const WILDCARD: &str = "<*>";
@@ -21,6 +23,11 @@ const SIMILARITY: f64 = 0.6;
 const FEWEST_VALUES: usize = 8;
 /// More messages than this that differ in several words running hold free text.
 const MOST_WORDINGS: usize = 50;
+/// The most names of steps that one place may hold, and how often each must occur on average.
+const MOST_STEPS: usize = 100;
+const USES_OF_A_STEP: usize = 5;
+/// How many rows show whether a word changes within cases.
+const ROWS_SAMPLED: usize = 100_000;
 /// A message is compared with at most this many clusters, so that time stays linear.
 const MOST_COMPARED: usize = 200;
 
@@ -95,41 +102,62 @@ fn words(message: &str) -> impl Iterator<Item = &str> {
     message.split([' ', AFTER_NAME]).filter(|word| !word.is_empty())
 }
 
-/// The templates of some distinct masked messages.
-pub(crate) fn mine(messages: &Names) -> Vec<String> {
-    let split: Vec<Vec<&str>> = messages.iter().map(|message| words(message).collect()).collect();
-    let mut clusters: Vec<Vec<&[&str]>> = Vec::new();
+/// A distinct masked message.
+struct Message<'a> {
+    words: Vec<&'a str>,
+    /// The case and the row of each use of it in the sample.
+    uses: Vec<(u32, usize)>,
+}
+
+/// The templates of a column of masked messages, whose rows belong to `cases`.
+pub(crate) fn mine(column: &Coded, cases: &[u32]) -> Vec<String> {
+    let new = |message| Message { words: words(message).collect(), uses: Vec::new() };
+    let mut messages: Vec<_> = column.names.iter().map(new).collect();
+    let cases = &cases[..cases.len().min(ROWS_SAMPLED)];
+    for (row, (&code, &case)) in column.codes.iter().zip(cases).enumerate() {
+        if code != NONE {
+            messages[code as usize].uses.push((case, row));
+        }
+    }
+    // Without ids, every word seems to change. Then only a cluster that would swallow the log is split.
+    let least_uses = if cases.iter().all(|&case| case == cases[0]) { cases.len() / 2 } else { 0 };
+
+    let mut clusters: Vec<Vec<&Message>> = Vec::new();
     let mut leaves: HashMap<_, Vec<usize>> = HashMap::default();
-    for (message, words) in messages.iter().zip(&split) {
-        let name = message.split_once(AFTER_NAME).map(|(name, _)| name);
+    for (text, message @ Message { words, .. }) in column.names.iter().zip(&messages) {
+        let name = text.split_once(AFTER_NAME).map(|(name, _)| name);
         let leaf = leaves.entry((name, words.len())).or_default();
         let similarities = leaf
             .iter()
             .rev()
             .take(MOST_COMPARED)
-            .map(|&cluster| (similarity(clusters[cluster][0], words), cluster));
+            .map(|&cluster| (similarity(&clusters[cluster][0].words, words), cluster));
         match similarities
             .filter(|&(share, _)| share >= SIMILARITY)
             .max_by(|a, b| a.0.total_cmp(&b.0))
         {
-            Some((_, cluster)) => clusters[cluster].push(words),
+            Some((_, cluster)) => clusters[cluster].push(message),
             None => {
                 leaf.push(clusters.len());
-                clusters.push(vec![words]);
+                clusters.push(vec![message]);
             }
         }
     }
     let mut templates = Names::default();
     clusters.reverse();
     while let Some(mut cluster) = clusters.pop() {
-        let values: Vec<_> = (0..cluster[0].len()).map(|at| count_values(&cluster, at)).collect();
-        match telling_place(&values, cluster.len()) {
+        let places = 0..cluster[0].words.len();
+        let values: Vec<_> = places.clone().map(|at| count_values(&cluster, at)).collect();
+        let step = || places.clone().find(|&at| names_steps(&cluster, at, values[at], least_uses));
+        match telling_place(&values, cluster.len()).or_else(step) {
             Some(at) => {
-                cluster.sort_by_key(|words| words[at]);
-                clusters.extend(cluster.chunk_by(|a, b| a[at] == b[at]).map(<[_]>::to_vec));
+                cluster.sort_by_key(|message| message.words[at]);
+                clusters
+                    .extend(cluster.chunk_by(|a, b| a.words[at] == b.words[at]).map(<[_]>::to_vec));
             }
             None => {
                 let template = cluster[0]
+                    .words
                     .iter()
                     .zip(values)
                     .map(|(word, values)| if values == 1 { word } else { WILDCARD });
@@ -144,8 +172,25 @@ pub(crate) fn mine(messages: &Names) -> Vec<String> {
 fn telling_place(values: &[usize], messages: usize) -> Option<usize> {
     let alternatives = (0..values.len()).filter(|&at| (2..FEWEST_VALUES).contains(&values[at]));
     // A value is one word. Several in a row are wording, unless there is no end to it.
-    let wording = values.windows(2).position(|pair| pair == [FEWEST_VALUES; 2]);
+    let wording =
+        values.windows(2).position(|pair| pair.iter().all(|&count| count >= FEWEST_VALUES));
     alternatives.min_by_key(|&at| values[at]).or(wording.filter(|_| messages <= MOST_WORDINGS))
+}
+
+/// Whether the place `at`, which has so many `values`, holds a few words that are used again and
+/// again, and mostly differ from the one before in the same case.
+fn names_steps(cluster: &[&Message], at: usize, values: usize, least_uses: usize) -> bool {
+    if !(2..=MOST_STEPS).contains(&values) {
+        return false;
+    }
+    let mut uses: Vec<_> = (cluster.iter())
+        .flat_map(|message| message.uses.iter().map(|&(case, row)| (case, row, message.words[at])))
+        .collect();
+    uses.sort_unstable();
+    let changes = uses.array_windows().filter(|[(case, _, word), (next_case, _, next_word)]| {
+        case == next_case && word != next_word
+    });
+    uses.len() >= least_uses.max(USES_OF_A_STEP * values) && 2 * changes.count() > uses.len()
 }
 
 /// The share of places with the same word, among those where either message has a constant one.
@@ -156,10 +201,10 @@ fn similarity(one: &[&str], other: &[&str]) -> f64 {
     f64::from(same) / f64::from(all.max(1))
 }
 
-/// How many different words stand at one place of a cluster, up to [`FEWEST_VALUES`].
-fn count_values(cluster: &[&[&str]], at: usize) -> usize {
+/// How many different words stand at one place of a cluster, up to one past [`MOST_STEPS`].
+fn count_values(cluster: &[&Message], at: usize) -> usize {
     let mut seen = HashSet::default();
-    cluster.iter().filter(|words| seen.insert(words[at])).take(FEWEST_VALUES).count()
+    cluster.iter().filter(|message| seen.insert(message.words[at])).take(MOST_STEPS + 1).count()
 }
 
 /// Templates in a trie of words, so that finding one does not depend on how many there are.

@@ -176,6 +176,13 @@ impl Feed<'_> {
         let (layout, evidence) = (self.layout, std::mem::take(&mut self.evidence));
         let place = layout.input.place.clone();
         let mut part = formats::parse_block(block, layout, self.parser, evidence)?;
+        if part.evidence.take_unsettled().is_some() {
+            // A later date of the same block may have shown the order.
+            part = formats::parse_block(block, layout, self.parser, part.evidence)?;
+        }
+        if let Some(value) = part.evidence.take_unsettled() {
+            return Err(Fault::AmbiguousDates { column: layout.time_name(), value }.at(place));
+        }
         self.evidence = std::mem::take(&mut part.evidence);
         let framing = (part.lines.len() > 0).then(|| self.framing(&mut part.times)).transpose();
         Ok(Batch {
@@ -231,6 +238,11 @@ impl Feed<'_> {
 impl Batch {
     pub fn are_whole_cases(&self) -> bool {
         !self.part.ends.is_empty()
+    }
+
+    /// The names of the events in the rows.
+    pub fn events(&self) -> impl Iterator<Item = &str> {
+        self.kinds.iter().map(|(name, _)| name.as_str())
     }
 
     /// Hands the rows to `monitor`.

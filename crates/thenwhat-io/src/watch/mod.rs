@@ -19,7 +19,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
-use thenwhat::data::SpanError;
+use thenwhat::data::{Names, SpanError};
 use thenwhat::monitor::{Breaks, Monitor};
 
 use self::alert::Alerts;
@@ -28,12 +28,14 @@ use self::feed::{Batch, Message};
 use self::notice::Reporter;
 use crate::model_file::ModelFile;
 use crate::output::check_output;
-use crate::read::list;
 use crate::read::source::Source;
+use crate::read::{Note, list};
 use crate::{ReadError, Reading};
 
 /// How often a quiet stream is checked for deadlines and for a request to stop.
 const TICK: Duration = Duration::from_millis(50);
+/// After so many rows, an event of the model that has yet to come is worth a word.
+const ROWS_COMPARED: usize = 10_000;
 
 /// How to watch a stream. Each field is named like its flag.
 #[derive(Clone, Debug, Default)]
@@ -111,7 +113,9 @@ pub fn watch(
     let bookmark = bookmark.unwrap_or_default();
     let messages = feed::start(path, reading, &options.end, bookmark.clone());
     alerts.clock = monitor.as_ref().map(|monitor| monitor.framing().clock);
-    let mut session = Session { file, options, monitor, bookmark, alerts, reporter, warns };
+    let first_events = Some(Default::default());
+    let mut session =
+        Session { file, options, monitor, bookmark, alerts, reporter, warns, first_events };
 
     let mut next_save = Instant::now() + options.save_every;
     while !stop.load(Relaxed) {
@@ -150,6 +154,8 @@ struct Session<'a> {
     reporter: Reporter<'a>,
     /// Whether the user is still to be told that some alerts wait for ends that may never come.
     warns: bool,
+    /// The events of this run, and how many rows held them, until they are compared with the model's.
+    first_events: Option<(Names, usize)>,
 }
 
 impl Session<'_> {
@@ -170,8 +176,22 @@ impl Session<'_> {
             self.reporter.keep_up(monitor.counts());
         }
         self.reporter.passed_over(&mut batch);
+        if let Some((names, rows)) = &mut self.first_events {
+            batch.events().for_each(|name| _ = names.intern(name));
+            *rows += batch.part.lines.len();
+            if *rows >= ROWS_COMPARED {
+                self.compare_events();
+            }
+        }
         self.bookmark = batch.bookmark;
         Ok(())
+    }
+
+    fn compare_events(&mut self) {
+        let seen = self.first_events.take().filter(|&(_, rows)| rows > 0);
+        if let Some(note) = seen.and_then(|(names, _)| Note::lacking(&self.file.model, &names)) {
+            self.reporter.say(Notice::SoFar(note));
+        }
     }
 
     fn wait(&mut self, quiet: Duration) {
@@ -200,6 +220,7 @@ impl Session<'_> {
     }
 
     fn summarise(mut self) -> Counts {
+        self.compare_events();
         let counts = self.monitor.map(|monitor| monitor.counts()).unwrap_or_default();
         self.reporter.summarise(counts, self.alerts.written, self.options.patience.late);
         counts

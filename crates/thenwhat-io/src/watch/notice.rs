@@ -14,6 +14,8 @@ const BAD_LINES_SHOWN: u64 = 20;
 pub enum Notice {
     /// A guess that was made, or the first lines that were passed over for some reason.
     Reading(Note),
+    /// What is true of the lines up to now.
+    SoFar(Note),
     /// A line that could not be read, and how many there have been.
     BadLine(ReadError, u64),
     /// The model was learnt with a lead time, which a stream cannot honour.
@@ -40,6 +42,7 @@ impl Notice {
         let set = |name, value| wording.setting(name, Some(value));
         match self {
             Self::Reading(note) => note.explain(wording),
+            Self::SoFar(note) => format!("so far, {}", note.explain(wording)),
             Self::BadLine(error, 1) => format!("left out {}", error.explain(wording)),
             Self::BadLine(error, ..BAD_LINES_SHOWN) => format!("left out {error}"),
             Self::BadLine(error, count) => {

@@ -107,3 +107,32 @@ fn the_order_of_the_lines_stands_where_time_runs_backwards() {
         ["a.log: two one"]
     );
 }
+
+#[test]
+fn a_word_that_changes_within_a_case_is_a_step_and_one_that_stays_is_a_value() {
+    let steps = ["new", "held", "paid", "picked", "packed", "sent", "lost", "found", "closed"];
+    let users = ["ann", "bob", "cy", "di", "ed", "flo", "gus", "hal", "ivy"];
+    let lines = (0..18).flat_map(|order| {
+        steps.map(|step| format!("order {order} of user {} is now {step}\n", users[order % 9]))
+    });
+    let loaded = read("a.log", String::from_iter(lines), json!({"case_pattern": r"order (\d+)"}));
+    let expected = steps.map(|step| format!("order <*> of user <*> is now {step}"));
+    assert_eq!(cases(&loaded)[0], format!("0: {}", expected.join(" ")));
+}
+
+#[test]
+fn a_stack_trace_can_make_its_line_bad_wherever_the_log_is_cut_into_blocks() {
+    let entry = |id: usize| {
+        let cause = if id.is_multiple_of(3) { "NullPointer" } else { "Retry" };
+        format!(
+            "2025-03-04 09:00:00 req={id} failed\n{}Caused by: {cause}\n",
+            "  at main\n".repeat(40)
+        )
+    };
+    let text = String::from_iter((0..3000).map(entry)) + "2025-03-04 09:00:01 NullPointer\n";
+    let loaded = read("a.log", text, json!({"case_pattern": r"req=(\d+)", "bad_line": "Null"}));
+    for (id, case) in cases(&loaded).iter().enumerate() {
+        assert_eq!(case.contains("anomaly"), id % 3 == 0, "{case}");
+    }
+    assert!(notes(&loaded).contains("1 line that would be bad"));
+}

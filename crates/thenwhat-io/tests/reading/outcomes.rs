@@ -115,6 +115,25 @@ fn labels_may_come_from_a_table_a_list_of_ids_or_a_line_for_each_case() {
 }
 
 #[test]
+fn numbers_of_rows_are_not_taken_for_ids() {
+    for labels in
+        [",order,result\n1,2,bad\n2,1,ok\n", "\"\",\"order\",\"outcome\"\n1,2,bad\n2,1,ok\n"]
+    {
+        let files = [("data", "case,event\n1,a\n2,b\n"), ("labels", labels)];
+        let loaded = read_files(&files, &["data"], json!({"labels": "labels"})).unwrap();
+        assert_eq!(cases(&loaded), ["1=ok: a", "2=bad: b"]);
+        assert!(notes(&loaded).contains("its column \"order\""));
+    }
+}
+
+#[test]
+fn a_row_of_totals_is_no_case() {
+    let loaded = read("a.csv", "case,event,label,cost\n1,a,won,3\nTotal,,,3\n", json!({}));
+    assert_eq!(cases(&loaded), ["1=won: a"]);
+    assert!(notes(&loaded).contains("left out 1 case"));
+}
+
+#[test]
 fn labels_may_be_the_names_of_files_or_folders() {
     let files = [("won.csv", "case,event\n1,a\n"), ("lost.csv", "case,event\n1,b\n")];
     let loaded = read_files(&files, &["won.csv", "lost.csv"], json!({"label_by": "file"})).unwrap();
@@ -140,4 +159,16 @@ fn new_data_is_read_as_the_models_was() {
     let loaded =
         thenwhat_io::read::read_from("new.csv", new.as_bytes(), &settings(json!({})).over(&saved));
     assert_eq!(cases(&loaded.unwrap()), ["9=return: test"]);
+}
+
+#[test]
+fn what_a_model_saved_does_not_bend_new_data_in_silence() {
+    let saved = read("a.csv", "case,event,time\n1,a,13/04/2025\n", json!({})).reading;
+    let new = |text: &'static str| {
+        thenwhat_io::read::read_from("new.csv", text.as_bytes(), &settings(json!({})).over(&saved))
+    };
+    let dated = "case,event,time,date\n1,b,08:00,2025-03-05\n1,a,09:00,2025-03-04\n";
+    assert_eq!(cases(&new(dated).unwrap()), ["1: a b"]);
+    assert!(notes(&new("case,event,time\n1,a,03/04/2025\n").unwrap()).contains("day-first"));
+    assert_refused(new("nr,event,time,user_id\n1,a,1,ann\n"), &["which column holds the case"]);
 }

@@ -44,6 +44,9 @@ fn the_usual_spellings_are_read_as_jiff_wrote_them() {
         "%B %-d, %Y %I:%M:%S %P",
         "%d-%b-%y %H.%M.%S",
         "%a %b %e %H:%M:%S %Y",
+        "%a %b %d %Y %H:%M:%S GMT%z (Some Standard Time)",
+        "%Y-%m-%dT%H:%M:%S%:z[Some/Where]",
+        "%Y-%m-%d %H:%M:%S %z CET",
     ];
     let mut random = ChaCha8Rng::seed_from_u64(0);
     for format in formats {
@@ -61,6 +64,26 @@ fn the_usual_spellings_are_read_as_jiff_wrote_them() {
             "{format}"
         );
     }
+}
+
+#[test]
+fn a_zone_may_go_by_its_letters_and_a_time_lack_its_seconds() {
+    for time in ["2025-03-04 04:00:00 EST", "Tue Mar 04 10:00:00 CET 2025", "202503040900"] {
+        assert_eq!(shown(&[time], json!({})), ["2025-03-04T09:00:00Z"]);
+    }
+}
+
+#[test]
+fn times_are_found_under_any_name_if_they_vary_within_a_case() {
+    let text = "case,event,born,logged\n1,b,1990-01-01,2025-03-05 08:00\n1,a,1990-01-01,2025-03-04 09:00\n";
+    let loaded = read("a.csv", text, json!({}));
+    assert_eq!(cases(&loaded), ["1: a b"]);
+    assert!(notes(&loaded).contains("--time logged"));
+    assert_eq!(cases(&read("a.csv", text, json!({"case": "case", "event": "event"}))), ["1: b a"]);
+    let constant = "case,event,born\n1,b,1990-01-01\n1,a,1990-01-01\n";
+    assert_eq!(cases(&read("a.csv", constant, json!({}))), ["1: b a"]);
+    let apart = "case,event,Order Time,Order Date\n1,b,08:00,2025-03-05\n1,a,09:00,2025-03-04\n";
+    assert_eq!(cases(&read("a.csv", apart, json!({}))), ["1: a b"]);
 }
 
 #[test]

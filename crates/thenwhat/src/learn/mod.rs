@@ -39,7 +39,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::budget::Budget;
-use crate::data::{Dataset, Label, LabelError, Labels, Names, SpanError};
+use crate::data::{Dataset, LabelError, SpanError};
 use crate::evidence::{Leak, leaking_events, unequal_observation, used_by, without_leaks};
 use crate::model::{Form, Model, RuleList};
 use fit::Fit;
@@ -175,13 +175,7 @@ impl Learner {
         let mut data = Cow::Borrowed(data);
         let truth = data.labels()?;
         truth.check_count()?;
-        let mut names: Names = model.labels.iter().collect();
-        let of_case = truth
-            .of_case
-            .iter()
-            .map(|label| Label(names.intern(truth.names.name(label.0))))
-            .collect();
-        let labels = Labels { names, of_case };
+        let labels = model.renumber(truth);
         // The model may name events that these cases lack, and its rules are still to be printed.
         for name in model.form.patterns().iter().flat_map(|pattern| pattern.mentioned()) {
             data.to_mut().alphabet.intern(name);

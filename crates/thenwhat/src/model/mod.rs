@@ -12,7 +12,7 @@ pub use scorecard::{Scorecard, Term};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Dataset, Event, Label, MAX_LABELS, Names, Sequence, SpanError};
+use crate::data::{Dataset, Event, Label, Labels, MAX_LABELS, Names, Sequence, SpanError};
 use crate::pattern::Pattern;
 
 /// A way to tell a case's label from its events.
@@ -55,6 +55,27 @@ impl Model {
     /// The name of one of the model's labels.
     pub fn label_name(&self, label: Label) -> &str {
         &self.labels[label.index()]
+    }
+
+    /// The labels of some cases, numbered as the model's are. Any that it lacks come after those.
+    ///
+    /// File formats spell one value in several ways, so `True` may stand for `true`, and `1.0` for `1`.
+    pub fn renumber(&self, truth: &Labels) -> Labels {
+        let mut names: Names = self.labels.iter().collect();
+        let is_alike = |one: &str, other: &str| {
+            one.eq_ignore_ascii_case(other)
+                || one.trim_end_matches(".0") == other.trim_end_matches(".0")
+        };
+        let number = |name: &str| {
+            let mut unused = self.labels.iter().filter(|own| truth.names.number(own).is_none());
+            let twin = unused.find(|own| is_alike(own, name) && names.number(name).is_none());
+            Label(names.intern(twin.map_or(name, String::as_str)))
+        };
+        let numbers: Vec<_> = truth.names.iter().map(number).collect();
+        Labels {
+            names,
+            of_case: truth.of_case.iter().map(|label| numbers[label.index()]).collect(),
+        }
     }
 
     /// Checks a model that came from outside, so that using it cannot panic.

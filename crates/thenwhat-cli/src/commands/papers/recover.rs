@@ -7,7 +7,7 @@ use thenwhat_io::words::{count, counted, percent};
 
 use super::TargetArgs;
 use crate::display::{self, Out, row};
-use crate::work::{Common, TimeLimit};
+use crate::work::{Common, TimeLimit, word};
 
 /// Read one pattern off the averages of the data, with the statistical-query learner
 #[derive(clap::Args)]
@@ -16,8 +16,8 @@ use crate::work::{Common, TimeLimit};
   thenwhat recover noisy.tsv --target yes --bound")]
 pub struct Recover {
     /// 'centred' allows for some events being commoner; 'published' is the query of the paper
-    #[arg(long, default_value = "centred", value_parser = ["centred", "published"])]
-    score: String,
+    #[arg(long, default_value = "centred", value_parser = word::<Score>)]
+    score: Score,
     /// The number of steps, if it is known [default: whatever errs least]
     #[arg(long, value_name = "N")]
     length: Option<usize>,
@@ -44,8 +44,7 @@ pub struct Recover {
 impl Recover {
     pub fn run(&self, out: Out) -> Result<()> {
         let loaded = self.task.load()?;
-        let Self { length, epsilon, delta, noise, .. } = *self;
-        let score = if self.score == "published" { Score::Published } else { Score::Centred };
+        let Self { score, length, epsilon, delta, noise, .. } = *self;
         let options = Options { score, length, epsilon, delta, noise };
         let found = recover(&loaded.data, &self.task.target, &options, &self.limit.start()?)?;
         self.task.save(&loaded, std::slice::from_ref(&found.base))?;

@@ -8,7 +8,7 @@ use thenwhat_io::words::counted;
 
 use super::TargetArgs;
 use crate::display::{self, Out, row};
-use crate::work::{Common, TimeLimit};
+use crate::work::{Common, TimeLimit, word};
 
 /// The most cases of a conflict that are printed, and the most characters of each.
 const SHOWN_CASES: usize = 20;
@@ -26,9 +26,9 @@ pub struct Solve {
     /// Stop at the first fit, rather than go on to the fewest and shortest patterns
     #[arg(long)]
     any: bool,
-    /// The direct search, the SAT solver, or both in turn
-    #[arg(long, default_value = "auto", value_parser = ["auto", "direct", "sat"], hide_short_help = true)]
-    engine: String,
+    /// 'direct' for the direct search, 'sat' for the SAT solver, or 'auto' for both in turn
+    #[arg(long, default_value = "auto", value_parser = word::<Engine>, hide_short_help = true)]
+    engine: Engine,
     #[command(flatten)]
     task: TargetArgs,
     #[command(flatten)]
@@ -40,12 +40,7 @@ pub struct Solve {
 impl Solve {
     pub fn run(&self, out: Out) -> Result<()> {
         let loaded = self.task.load()?;
-        let engine = match &*self.engine {
-            "direct" => Engine::Direct,
-            "sat" => Engine::Sat,
-            _ => Engine::Auto,
-        };
-        let options = Options { bases: self.bases, engine, minimise: !self.any };
+        let options = Options { bases: self.bases, engine: self.engine, minimise: !self.any };
         let solved = solve(&loaded.data, &self.task.target, &options, &self.limit.start()?)?;
         if solved.status == Status::Found {
             self.task.save(&loaded, &solved.bases)?;

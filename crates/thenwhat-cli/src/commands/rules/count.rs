@@ -5,7 +5,6 @@ use thenwhat::Dataset;
 use thenwhat::census::{Count as Counted, Tally, count_matches};
 use thenwhat::data::Span;
 use thenwhat::pattern::{Condition, quote};
-use thenwhat_io::study::observed;
 
 use super::method::LeakArgs;
 use crate::data_args::DataArgs;
@@ -50,7 +49,7 @@ pub struct Count {
 impl Count {
     pub fn run(&self, out: Out) -> Result<()> {
         let loaded = self.data.load()?;
-        let data = observed(&loaded, self.leaks.keep_leaks);
+        let data = self.leaks.observed(&loaded);
         let condition = self.pattern.clone().limited(self.within, self.gap);
         let counted = count_matches(&condition, &data, self.funnel, self.ids)?;
         for name in &counted.unknown_events {

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 use thenwhat::census::{Evaluation, evaluate};
 use thenwhat_io::model_file::ModelFile;
-use thenwhat_io::study::observed;
 
 use super::method::LeakArgs;
 use crate::data_args::DataArgs;
@@ -28,9 +27,9 @@ pub struct Eval {
 
 impl Eval {
     pub fn run(&self, out: Out) -> Result<()> {
-        let ModelFile { model, reading, .. } = ModelFile::open(&self.model)?;
-        let loaded = self.data.load_labelled_for_model(&reading)?;
-        let evaluation = evaluate(&model, &observed(&loaded, self.leaks.keep_leaks))?;
+        let file = ModelFile::open(&self.model)?;
+        let loaded = self.data.load_labelled_for_model(&file)?;
+        let evaluation = evaluate(&file.model, &self.leaks.observed(&loaded))?;
         if self.common.json {
             return Ok(display::json(out, &evaluation)?);
         }

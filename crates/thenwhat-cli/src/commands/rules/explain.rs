@@ -40,20 +40,21 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(&self, out: Out) -> Result<()> {
-        let ModelFile { model, reading } = ModelFile::open(&self.model)?;
+        let file = ModelFile::open(&self.model)?;
+        let model = &file.model;
         if self.id.is_none() && matches!(model.form, Form::Scorecard(_)) {
             bail!("a scorecard has no rules to give cases for\nhelp: name a case with --id");
         }
-        let loaded = self.data.load_for_model(&reading)?;
+        let loaded = self.data.load_for_model(&file)?;
         if let Some(id) = &self.id {
-            let case = explain_case(&model, &loaded, id)?;
+            let case = explain_case(model, &loaded, id)?;
             return Ok(if self.common.json {
                 display::json(out, &case)
             } else {
                 views::explanation(out, &case)
             }?);
         }
-        let rules = explain_rule(&model, &loaded, self.rule, self.examples)?;
+        let rules = explain_rule(model, &loaded, self.rule, self.examples)?;
         if self.common.json {
             return Ok(display::json(out, &json!({"rules": rules}))?);
         }

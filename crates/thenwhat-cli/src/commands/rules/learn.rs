@@ -8,12 +8,12 @@ use thenwhat_io::output::check_output;
 use thenwhat_io::report;
 use thenwhat_io::study;
 
-use super::method::{MethodArgs, word};
+use super::method::MethodArgs;
 use super::report::ReportArgs;
 use crate::data_args::DataArgs;
 use crate::display::{self, Out};
 use crate::views;
-use crate::work::{Common, TimeLimit};
+use crate::work::{Common, TimeLimit, word};
 
 const EXAMPLES: &str = "Examples:
   thenwhat learn visits.tsv

@@ -1,7 +1,13 @@
 //! The flags that say how a finding is checked.
 
-use serde::de::{DeserializeOwned, IntoDeserializer, value};
-use thenwhat_io::study::{Method, SplitBy};
+use std::borrow::Cow;
+
+use thenwhat::Dataset;
+use thenwhat_io::Loaded;
+use thenwhat_io::study::{Method, SplitBy, observed};
+
+use crate::display;
+use crate::work::word;
 
 /// The flag of every command that compares the labels.
 #[derive(clap::Args)]
@@ -10,6 +16,20 @@ pub struct LeakArgs {
     /// Turn off the guards against leaks, such as cutting all cases alike with --happens
     #[arg(long)]
     pub keep_leaks: bool,
+}
+
+impl LeakArgs {
+    /// The cases as they are compared, with a note if that is not as `predict` sees them.
+    pub fn observed<'a>(&self, loaded: &'a Loaded) -> Cow<'a, Dataset> {
+        let data = observed(loaded, self.keep_leaks);
+        if let Cow::Owned(_) = data {
+            display::note(
+                "note: cases without the outcome event are cut after as long as those with it; \
+                 --keep-leaks leaves them whole",
+            );
+        }
+        data
+    }
 }
 
 /// The flags of the commands that hold cases out.
@@ -30,9 +50,4 @@ impl MethodArgs {
     pub fn method(&self) -> Method {
         Method { split: self.split, seed: self.seed, keep_leaks: self.leaks.keep_leaks }
     }
-}
-
-/// Parses a flag's value as the same word is parsed in JSON and from Python.
-pub fn word<T: DeserializeOwned>(text: &str) -> Result<T, value::Error> {
-    T::deserialize(text.into_deserializer())
 }

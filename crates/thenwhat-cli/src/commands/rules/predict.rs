@@ -28,8 +28,8 @@ pub struct Predict {
 
 impl Predict {
     pub fn run(&self, out: Out) -> Result<()> {
-        let ModelFile { model, reading, .. } = ModelFile::open(&self.model)?;
-        let data = self.data.load_for_model(&reading)?.data;
+        let file = ModelFile::open(&self.model)?;
+        let (model, data) = (&file.model, self.data.load_for_model(&file)?.data);
         let predictions = model.predict(&data)?;
         let rows = predictions
             .iter()

@@ -40,7 +40,7 @@ impl Report {
         let page = ReportArgs { report: Some(self.out.clone()), details: self.details };
         page.check(&[self.data.inputs(), vec![self.model.clone()]].concat(), None)?;
         let file = ModelFile::open(&self.model)?;
-        let loaded = self.data.load_labelled_for_model(&file.reading)?;
+        let loaded = self.data.load_labelled_for_model(&file)?;
         let method = Method { keep_leaks: self.leaks.keep_leaks, ..Method::default() };
         let study = study::assess(&file, &loaded, method)?;
         page.write(method, |options| report::of_study(&study, &loaded, options))?;

@@ -6,12 +6,12 @@ use thenwhat::search::{Search, SimdLevel};
 use thenwhat_io::report;
 use thenwhat_io::study::{self, MeasureKind, Query};
 
-use super::method::{MethodArgs, word};
+use super::method::MethodArgs;
 use super::report::ReportArgs;
 use crate::data_args::DataArgs;
 use crate::display::{self, Out};
 use crate::views;
-use crate::work::{Common, TimeLimit};
+use crate::work::{Common, TimeLimit, word};
 
 const EXAMPLES: &str = "Examples:
   thenwhat top visits.tsv --target purchase

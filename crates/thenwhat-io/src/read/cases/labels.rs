@@ -85,6 +85,8 @@ pub(super) fn from_file(
     let layout = layout.expect("a file was read");
     reading.label = layout.label.map(|column| layout.names[column].clone());
     notes.extend((!layout.guessed.is_empty()).then(|| Note::Guessed(layout.guessed.clone())));
+    let guessed_ids = layout.case.filter(|_| layout.guesses_ids);
+    notes.extend(guessed_ids.map(|column| Note::LabelIds(layout.names[column].clone())));
     notes.extend(table.notes);
 
     let numbered: Option<Names> =
@@ -103,8 +105,9 @@ pub(super) fn from_file(
     }
     if unused == cases.len() && !listed.is_empty() || are_not_ids && 2 * cases.len() < listed.len()
     {
-        return Err(Fault::UnrelatedLabels { lines: listed.len(), cases: data.len() }
-            .at(layout.input.place));
+        let examples = [&ids.names, own_ids].map(|ids| ids.iter().take(1).collect());
+        let fault = Fault::UnrelatedLabels { lines: listed.len(), cases: data.len(), examples };
+        return Err(fault.at(layout.input.place));
     }
     notes.extend((unused > 0).then_some(Note::UnusedLabels(unused)));
     if !layout.shape.labels {

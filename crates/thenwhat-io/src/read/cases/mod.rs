@@ -31,7 +31,7 @@ pub(crate) fn assemble(mut table: Table) -> Result<Loaded, ReadError> {
     let mut reading = layout.reading();
     if layout.shape.messages {
         if reading.templates.is_empty() {
-            reading.templates = templates::mine(&table.events.names);
+            reading.templates = templates::mine(&table.events, &table.cases);
         }
         let (templates, mut strangers) = (Templates::new(&reading.templates), Vec::new());
         table.events.rename(|message| {
@@ -253,7 +253,10 @@ impl Loaded {
     fn set_labels(&mut self, mut labels: Coded, unlabelled: Option<&str>) {
         if let Some(first) = labels.codes.iter().position(|&code| code == NONE) {
             let count = labels.codes.iter().filter(|&&code| code == NONE).count();
-            match unlabelled {
+            // A last case with neither an event nor a label is a spreadsheet's row of totals.
+            let is_totals =
+                first + 1 == self.data.len() && self.data.sequence(first).events == [Event::UNSEEN];
+            match unlabelled.or((is_totals && first > 0).then_some("drop")) {
                 Some("drop") if count < self.data.len() => {
                     self.retain_cases(
                         &labels.codes.iter().map(|&code| code != NONE).collect::<Vec<_>>(),

@@ -6,9 +6,10 @@ use super::LineParser;
 use crate::read::columns::{Header, SAMPLE_ROWS};
 use crate::read::layout::Input;
 use crate::read::part::Writer;
+use crate::read::plan::Purpose;
 use crate::read::text::{Text, numbered_lines};
 use crate::read::time::TimeRules;
-use crate::read::{Fault, ReadError, Skip};
+use crate::read::{Fault, ReadError};
 
 /// How many words of a line may stand before its time.
 const MOST_WORDS_BEFORE_TIME: usize = 5;
@@ -98,6 +99,8 @@ enum Shape {
 struct Log {
     shape: Shape,
     times: TimeRules,
+    /// Whether a line has to be parsed with those that go on from it, as they may make it bad.
+    keeps_traces: bool,
 }
 
 pub(super) fn open<'a>(text: &mut Text, input: Input<'a>) -> super::Opened<'a> {
@@ -108,7 +111,8 @@ pub(super) fn open<'a>(text: &mut Text, input: Input<'a>) -> super::Opened<'a> {
         .clone()
         .map(Shape::Formatted)
         .or_else(|| words_before_time(&head, &plan.times).map(Shape::Timed));
-    let log = Log { shape: shape.unwrap_or(Shape::Bare), times: plan.times.clone() };
+    let keeps_traces = plan.bad_line.is_some() && plan.purpose != Purpose::Stream;
+    let log = Log { shape: shape.unwrap_or(Shape::Bare), times: plan.times.clone(), keeps_traces };
     let mut names: Vec<String> = match &log.shape {
         Shape::Formatted(format) => format.fields.iter().map(|(name, _)| name.clone()).collect(),
         Shape::Timed(_) => vec!["time".into(), "message".into()],
@@ -183,12 +187,29 @@ impl Log {
 }
 
 impl LineParser for Log {
+    fn boundary(&self, lines: &[u8]) -> usize {
+        if !self.keeps_traces {
+            return lines.len();
+        }
+        let mut start = lines.len();
+        let last_entry = lines.split_inclusive(|&byte| byte == b'\n').rev().find(|line| {
+            start -= line.len();
+            let line = String::from_utf8_lossy(line);
+            self.split(without_colours(&line).trim_end(), &mut Vec::new()).is_some()
+        });
+        last_entry.map_or(lines.len(), |_| start)
+    }
+
     fn parse(&self, text: &str, first_line: u64, writer: &mut Writer) -> Result<(), ReadError> {
         let (text, mut cells) = (without_colours(text), Vec::new());
+        let mut first_row = 0;
         for (number, line) in numbered_lines(&text, first_line) {
             match self.split(line, &mut cells) {
-                Some(()) => writer.push(number, &cells[..])?,
-                None => writer.part.skip(Skip::Unformatted, number),
+                Some(()) => {
+                    first_row = writer.part.lines.len();
+                    writer.push(number, &cells[..])?;
+                }
+                None => writer.push_continuation(number, line, first_row),
             }
         }
         Ok(())

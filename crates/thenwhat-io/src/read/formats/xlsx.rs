@@ -3,10 +3,10 @@
 use std::io::Cursor;
 use std::ops::ControlFlow;
 
-use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{DataRef, Dimensions, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 
 use crate::read::columns::{Header, SAMPLE_ROWS, header_score};
-use crate::read::layout::Input;
+use crate::read::layout::{Input, Layout};
 use crate::read::part::{Writer, trimmed};
 use crate::read::plan::Purpose;
 use crate::read::source::{Source, is_bomb};
@@ -40,13 +40,53 @@ pub(super) fn read<'a>(
     let (titles, last_above) =
         sheet.above.split_last().map_or((&[][..], 0), |(last, titles)| (titles, *last));
     titles.iter().for_each(|&row| writer.part.skip(Skip::Heading, row));
+    let mut merges = Merges::of(&mut workbook, &sheet, &layout)?;
     for_each_row(&mut workbook, &sheet.name, &layout.input, |number, cells| {
         if number > last_above {
-            writer.push(number, cells)?;
+            merges.fill(number, cells);
+            writer.push(number, &cells[..])?;
         }
         Ok(ControlFlow::Continue(()))
     })?;
     table.append(writer.part)
+}
+
+/// Cells that are merged down a column, as an id often is. Only the top one holds the value.
+struct Merges {
+    /// Those that have yet to begin, the last first.
+    ahead: Vec<Dimensions>,
+    /// Those under way: the column, the number of the last row, and the value.
+    open: Vec<(usize, u64, String)>,
+}
+
+impl Merges {
+    /// They cost a second pass over the sheet, so they are read only if its start has a gap.
+    fn of(workbook: &mut Workbook, sheet: &Sheet, layout: &Layout) -> Result<Self, ReadError> {
+        let header = &sheet.header;
+        let has_gap = |column| header.values(column).count() < header.sample.len();
+        let mut ahead = match layout.needed().any(has_gap) {
+            true => workbook.merge_cells_by_sheet_name(&sheet.name),
+            false => Ok(Vec::new()),
+        }
+        .map_err(|cause| layout.input.malformed(cause))?;
+        ahead.retain(|merge| layout.uses(merge.start.1 as usize));
+        ahead.sort_by_key(|merge| std::cmp::Reverse(merge.start));
+        Ok(Self { ahead, open: Vec::new() })
+    }
+
+    fn fill(&mut self, number: u64, cells: &mut Vec<String>) {
+        self.open.retain(|&(_, last, _)| number <= last);
+        for (column, _, value) in &self.open {
+            cells.resize(cells.len().max(column + 1), String::new());
+            cells[*column].clone_from(value);
+        }
+        while let Some(merge) = self.ahead.pop_if(|merge| u64::from(merge.start.0) < number) {
+            let column = merge.start.1 as usize;
+            let value = cells.get(column).filter(|_| u64::from(merge.start.0) + 1 == number);
+            self.open
+                .extend(value.map(|value| (column, u64::from(merge.end.0) + 1, value.clone())));
+        }
+    }
 }
 
 fn check_archive(bytes: &[u8], input: &Input) -> Result<(), ReadError> {
@@ -114,7 +154,7 @@ fn for_each_row(
     workbook: &mut Workbook,
     sheet: &str,
     input: &Input,
-    mut take: impl FnMut(u64, &[String]) -> Result<ControlFlow<()>, ReadError>,
+    mut take: impl FnMut(u64, &mut Vec<String>) -> Result<ControlFlow<()>, ReadError>,
 ) -> Result<(), ReadError> {
     const MOST_COLUMNS: usize = 16_384;
     let mut reader =
@@ -123,7 +163,7 @@ fn for_each_row(
     loop {
         let cell = reader.next_cell().map_err(|cause| input.malformed(cause))?;
         if !cells.is_empty() && cell.as_ref().is_none_or(|cell| cell.get_position().0 != current) {
-            if take(u64::from(current) + 1, &cells)?.is_break() {
+            if take(u64::from(current) + 1, &mut cells)?.is_break() {
                 return Ok(());
             }
             cells.clear();

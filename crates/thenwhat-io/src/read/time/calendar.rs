@@ -18,6 +18,27 @@ const MONTHS: [&str; 12] = [
 ];
 const WEEKDAYS: [&str; 7] =
     ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+/// Zones by their usual letters, with their hours ahead of UTC. CST is Chicago's, as in RFC 5322.
+const ZONES: [(&str, i32); 18] = [
+    ("PST", -8),
+    ("PDT", -7),
+    ("MST", -7),
+    ("MDT", -6),
+    ("CST", -6),
+    ("CDT", -5),
+    ("EST", -5),
+    ("EDT", -4),
+    ("BST", 1),
+    ("CET", 1),
+    ("CEST", 2),
+    ("EET", 2),
+    ("EEST", 3),
+    ("MSK", 3),
+    ("JST", 9),
+    ("KST", 9),
+    ("AEST", 10),
+    ("AEDT", 11),
+];
 /// The year of dates that have none, as in syslog. It is a leap year, so every day exists.
 const SOME_YEAR: u32 = 2000;
 
@@ -226,7 +247,7 @@ impl Scanner<'_> {
         (!digits.is_empty()).then_some(nanoseconds)
     }
 
-    /// `Z`, `UTC`, `+01`, `-0500` or `GMT+05:30`.
+    /// `Z`, `UTC`, `+01`, `-0500`, `GMT+05:30` or `CET`.
     fn offset(&mut self) -> Option<i32> {
         self.skip(b" ");
         let is_named = self.word("z") || self.word("utc") || self.word("gmt");
@@ -238,11 +259,32 @@ impl Scanner<'_> {
                 (hours, 1..=2) => (hours, 0),
                 _ => return None,
             };
-            // Go repeats the zone by name.
-            scanner.word(" utc");
+            scanner.attempt(Self::repeated_zone);
             (hours < 24 && minutes < 60).then_some(sign * (hours * 3600 + minutes * 60) as i32)
         });
-        shift.or((is_named && self.at_word_end()).then_some(0))
+        match is_named {
+            true => shift.or(self.at_word_end().then_some(0)),
+            false => shift.or_else(|| self.zone_letters()),
+        }
+    }
+
+    fn zone_letters(&mut self) -> Option<i32> {
+        let letters = self.take_while(u8::is_ascii_alphanumeric);
+        ZONES.iter().find(|(name, _)| name.as_bytes() == letters).map(|(_, hours)| hours * 3600)
+    }
+
+    /// The name of the zone after its offset, as Go, Java and JavaScript write it.
+    fn repeated_zone(&mut self) -> Option<()> {
+        if self.word("[") {
+            let name = self.take_while(|&byte| byte != b']');
+            (name.contains(&b'/') && self.word("]")).then_some(())
+        } else if self.word(" (") {
+            (self.take_while(|&byte| byte != b')').ends_with(b" Time") && self.word(")"))
+                .then_some(())
+        } else {
+            self.one_of(b" ")?;
+            self.word("utc").then_some(0).or_else(|| self.zone_letters()).map(drop)
+        }
     }
 
     /// Which of `names`, counted from 1, comes next, in full or cut to three letters or more.

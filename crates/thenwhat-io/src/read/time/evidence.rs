@@ -57,6 +57,8 @@ pub(crate) struct Evidence {
     shifts: Vec<(usize, [i32; 3])>,
     /// The earliest and the latest date in each order.
     ranges: [Option<(Time, Time)>; 3],
+    /// Whether a stream has had a date of open order.
+    has_open_dates: bool,
 }
 
 /// What a column of times turned out to be.
@@ -95,6 +97,36 @@ impl Evidence {
             self.ambiguous.get_or_insert_with(|| (index, text.to_owned()));
             self.shifts.push((index, shifts));
         }
+    }
+
+    /// The reading of a stream's date, if the orders that earlier dates leave agree on it.
+    pub(super) fn settle_open_date(
+        &mut self,
+        readings: [Option<(Time, Kind)>; 3],
+        text: &str,
+    ) -> Option<(Time, Kind)> {
+        let open = readings.iter().zip(&self.against).filter(|(_, against)| against.is_none());
+        let mut open = open.filter_map(|(&reading, _)| reading);
+        let kept = open.next()?;
+        if open.any(|other| other != kept) {
+            // Among dates of another spelling, it is just a bad line.
+            if self.has_open_dates || self.kinds.is_empty() {
+                self.ambiguous.get_or_insert_with(|| (0, text.to_owned()));
+            }
+            return None;
+        }
+        self.has_open_dates = true;
+        for (against, reading) in self.against.iter_mut().zip(readings) {
+            if reading.is_none() {
+                against.get_or_insert_with(|| (0, text.to_owned()));
+            }
+        }
+        Some(kept)
+    }
+
+    /// The first date of a stream that could not be settled, since this was last called.
+    pub fn take_unsettled(&mut self) -> Option<String> {
+        self.ambiguous.take().map(|(_, date)| date)
     }
 
     /// Forgets the times from `index` on, whose row was rejected.
@@ -159,8 +191,12 @@ impl Evidence {
             Some(Kind::Number) => clock = Clock::Number,
             _ => {}
         }
-        let open_date = self.ambiguous.take().filter(|_| order.is_none());
-        let note = open_date.map(|(_, date)| Note::OneDay(date));
+        let is_unproved = self.against[..2].iter().all(Option::is_none);
+        let note = self.ambiguous.take().and_then(|(_, date)| match order {
+            None => Some(Note::OneDay(date)),
+            Some(order) => (is_unproved && rules.likely_order == Some(order))
+                .then(|| Note::ModelsOrder(date, order.name())),
+        });
         let note = note.or((kind == Some(Kind::TimeOfDay)).then_some(Note::TimesOfDay));
         Ok(Settled { clock, format, note })
     }

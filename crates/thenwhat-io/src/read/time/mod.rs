@@ -192,11 +192,10 @@ impl TimeRules {
                     allowed[order as usize]
                         .then(|| self.on_date(order.arrange(numbers), written))?
                 });
-                let kept = readings.into_iter().flatten().next();
                 if self.is_live {
-                    return kept
-                        .filter(|kept| readings.iter().flatten().all(|other| other == kept));
+                    return evidence.settle_open_date(readings, text);
                 }
+                let kept = readings.into_iter().flatten().next();
                 evidence.saw_open_date(readings.map(|reading| Some(reading?.0)), text, index);
                 kept
             }
@@ -206,18 +205,12 @@ impl TimeRules {
     /// A number is in the largest unit that keeps it before the year 2262.
     #[inline]
     fn number(&self, billionths: i128) -> Option<(Time, Kind)> {
-        const COMPACT: std::ops::Range<i128> =
-            19_000_101_000_000_000_000_000..22_000_101_000_000_000_000_000;
         if let Ok(ticks) = billionths.try_into() {
             return Some((ticks, Kind::Number));
         }
-        if COMPACT.contains(&billionths) {
-            let digits = (billionths / i128::from(TICKS_PER_UNIT)) as u64;
-            let [date, time] = [digits / 1_000_000, digits % 1_000_000].map(|part| part as u32);
-            let time = since_midnight(time / 10_000, time / 100 % 100, time % 100)?;
-            return self.local(
-                midnight([date / 10_000, date / 100 % 100, date % 100])?.checked_add(time)?,
-            );
+        let digits = u64::try_from(billionths / i128::from(TICKS_PER_UNIT)).unwrap_or(0);
+        if let Some(on_the_wall) = compact(digits).or_else(|| compact(digits.checked_mul(100)?)) {
+            return self.local(on_the_wall);
         }
         let kinds = [Kind::Milliseconds, Kind::Microseconds, Kind::Nanoseconds];
         UNITS[1..]
@@ -277,6 +270,17 @@ impl TimeRules {
             Some(zone) => Some((in_zone(on_the_wall, zone)?, Kind::Instant)),
         }
     }
+}
+
+/// The time that a number such as 20250304090000 spells out.
+#[inline]
+fn compact(digits: u64) -> Option<Time> {
+    if !(19_000_101_000_000..22_000_101_000_000).contains(&digits) {
+        return None;
+    }
+    let [date, time] = [digits / 1_000_000, digits % 1_000_000].map(|part| part as u32);
+    let time = since_midnight(time / 10_000, time / 100 % 100, time % 100)?;
+    midnight([date / 10_000, date / 100 % 100, date % 100])?.checked_add(time)
 }
 
 /// When the clocks of `zone` showed a time. One that a change of clocks repeats is the first.
