@@ -56,11 +56,11 @@ struct Lane {
 
 impl Index {
     /// Whether columns beat scanning. A column costs the same however rare its event is,
-    /// so they lose when each case holds only a sliver of the alphabet.
+    /// so they lose on a large alphabet unless each case holds most of it.
     pub fn suits(cases: &Cases, singles: &[Single]) -> bool {
         let holders: u64 = singles.iter().map(|single| single.support.cases()).sum();
         let events_per_case = holders as f64 / cases.total.cases() as f64;
-        singles.len() as f64 <= 64.0 + 16.0 * events_per_case
+        singles.len() as f64 <= (32.0 + events_per_case).max(64.0)
     }
 
     pub fn new(cases: &Cases, symbols: Symbols, search: &Search) -> Self {

@@ -25,6 +25,11 @@ pub(super) struct Bar {
 }
 
 impl Bar {
+    /// The bar that every score above `floor` passes.
+    pub fn over(floor: f64) -> Self {
+        Self { score: floor, length: 0 }
+    }
+
     /// Whether a pattern of this score and length could be listed.
     #[inline]
     pub fn admits(self, score: f64, length: usize) -> bool {
@@ -33,7 +38,7 @@ impl Bar {
 
     /// The bar for patterns that must also score above `floor`.
     pub fn above(self, floor: f64) -> Self {
-        if floor >= self.score { Self { score: floor, length: 0 } } else { self }
+        if floor >= self.score { Self::over(floor) } else { self }
     }
 }
 
@@ -78,7 +83,7 @@ impl<'a> Ranking<'a> {
     ) -> Self {
         let state = State {
             best: BTreeMap::new(),
-            bar: Bar { score: floor, length: 0 },
+            bar: Bar::over(floor),
             known: HashMap::default(),
             unexplored_bound: None,
             done: 0.0,

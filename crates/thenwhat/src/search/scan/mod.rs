@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::cases::Cases;
-use super::ranking::{Ranking, Single};
+use super::ranking::{Bar, Ranking, Single};
 use super::sieve::Symbols;
 use crate::pattern::{Link, Pattern, Step};
 use crate::stats::Support;
@@ -37,6 +37,8 @@ struct Scan<'a, 'data> {
     singles: &'a [Single],
     /// The floor that each symbol sets for the patterns that hold it.
     floors: Vec<f64>,
+    /// For each slot, the fewest target cases with which a pattern can pass its symbol's floor.
+    least_tps: Vec<u64>,
     ranking: &'a Ranking<'data>,
 }
 
@@ -50,7 +52,10 @@ struct Scratch {
 pub(super) fn search(cases: &Cases, symbols: Symbols, singles: &[Single], ranking: &Ranking) {
     let tape = Tape::new(cases, &symbols, ranking.search);
     let floors = singles.iter().map(|single| ranking.floor(ranking.score(single.support)));
-    let scan = Scan { tape, symbols, singles, floors: floors.collect(), ranking };
+    let floors: Vec<_> = floors.collect();
+    let least_tps = floors.iter().map(|&floor| ranking.least_tp(Bar::over(floor), 1));
+    let least_tps = least_tps.collect::<Vec<_>>().repeat(tape.links.len());
+    let scan = Scan { tape, symbols, singles, floors, least_tps, ranking };
     let mut firsts: Vec<_> = (singles.iter().zip(&scan.floors).enumerate())
         .map(|(slot, (single, &floor))| Prefix {
             slots: vec![slot],
@@ -72,7 +77,9 @@ impl Scan<'_, '_> {
     /// Offers every pattern that lengthens `prefix`.
     fn grow(&self, prefix: &Prefix, ways: &[Way], scratch: &mut Scratch) {
         if self.is_open(prefix) {
-            let steps = scratch.tally.steps(&self.tape, ways, self.least_tp(prefix));
+            let least_tp = self.least_tp(prefix);
+            let passes = |slot: Slot, tp| tp >= least_tp && tp >= self.least_tps[slot];
+            let steps = scratch.tally.steps(&self.tape, ways, passes);
             self.grow_all(prefix, ways, self.offer(prefix, steps), scratch);
         }
     }
@@ -96,8 +103,17 @@ impl Scan<'_, '_> {
             return;
         }
         let least_tps: Vec<_> = children.iter().map(|child| self.least_tp(child)).collect();
+        let passes =
+            |child: usize, slot: Slot, tp| tp >= least_tps[child] && tp >= self.least_tps[slot];
         let steps = scratch.with_children(&children, |child_of| {
-            table::steps(self.ranking.search.simd, &self.tape, ways, &least_tps, child_of)
+            table::steps(
+                self.ranking.search.simd,
+                &self.tape,
+                ways,
+                children.len(),
+                child_of,
+                passes,
+            )
         });
         let (children, families): (Vec<_>, Vec<_>) = std::iter::zip(children, steps)
             .map(|(child, steps)| (self.offer(&child, steps), child))

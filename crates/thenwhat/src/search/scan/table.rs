@@ -52,45 +52,44 @@ struct Row {
 /// The cases in which each symbol of a band follows each child.
 type Totals = [u32; BAND];
 
-/// For each child of `ways`, the steps that follow it in at least its `least_tps` target cases.
-/// `child_of` says which child a slot leads to, if any.
+/// For each of the `children` of `ways`, the steps that follow it in enough target cases, as `passes`
+/// judges their count. `child_of` says which child a slot leads to, if any.
 pub(super) fn steps(
     level: SimdLevel,
     tape: &Tape,
     ways: &[Way],
-    least_tps: &[u64],
+    children: usize,
     child_of: &[usize],
+    passes: impl Fn(usize, Slot, u64) -> bool,
 ) -> Vec<Steps> {
     let (targets, others) = tape.by_class(ways);
-    let mut steps = vec![Steps::new(); least_tps.len()];
+    let mut steps = vec![Steps::new(); children];
     for link in &tape.links {
         for first in link.clone().step_by(BAND) {
             let band = Band { link, first: (first - link.start) as Symbol };
             let count = |ways, row_of: &[usize]| {
-                let mut totals = vec![[0; BAND]; least_tps.len()];
+                let mut totals = vec![[0; BAND]; children];
                 dispatch!(level.level, simd => count(simd, tape, ways, &band, row_of, &mut totals));
                 totals
             };
-            let mut row_of = child_of.to_vec();
-            let tps = count(targets, &row_of);
-            let passes = |child: usize, tp: u32| u64::from(tp) >= least_tps[child];
-            let mut is_needed = false;
-            for row in &mut row_of {
-                match tps.get(*row).and_then(|tps| tps.iter().max()) {
-                    Some(&tp) if passes(*row, tp) => is_needed = true,
-                    _ => *row = usize::MAX,
-                }
+            let known: Vec<_> = steps.iter().map(Vec::len).collect();
+            for (child, tps) in count(targets, child_of).into_iter().enumerate() {
+                let counted = (first..link.end).zip(tps.map(|tp| Support { tp: tp.into(), fp: 0 }));
+                steps[child].extend(counted.filter(|&(slot, found)| passes(child, slot, found.tp)));
             }
-            if !is_needed {
+            let has_gained =
+                |child: usize| known.get(child).is_some_and(|&known| known < steps[child].len());
+            if !(0..children).any(has_gained) {
                 continue;
             }
-            for (child, (tps, fps)) in tps.iter().zip(count(others, &row_of)).enumerate() {
-                let counted = (first..).zip(tps.iter().zip(fps));
-                let passed = counted.filter(|&(_, (&tp, _))| passes(child, tp));
-                steps[child].extend(
-                    passed
-                        .map(|(slot, (&tp, fp))| (slot, Support { tp: tp.into(), fp: fp.into() })),
-                );
+            let row_of: Vec<_> = child_of
+                .iter()
+                .map(|&child| if has_gained(child) { child } else { usize::MAX })
+                .collect();
+            for (child, fps) in count(others, &row_of).iter().enumerate() {
+                for (slot, support) in &mut steps[child][known[child]..] {
+                    support.fp = fps[*slot - first].into();
+                }
             }
         }
     }
@@ -256,17 +255,16 @@ mod tests {
                 &Search { window, max_gap, direct, ..Search::default() },
             );
             let (ways, slots) = (&tape.firsts[0], tape.slots());
-            let least_tps: Vec<_> = (0..slots as u64).map(|child| 1 + child % 3).collect();
+            let passes = |child: usize, slot: Slot, tp: u64| tp as usize > (child + slot) % 3;
             let mut tally = Tally::new(&tape);
-            let mut expected: Vec<_> =
-                std::iter::zip(tape.lengthen(ways, slots, |slot| slot), &least_tps)
-                    .map(|(ways, &least_tp)| tally.steps(&tape, &ways, least_tp))
-                    .collect();
+            let mut expected: Vec<_> = (tape.lengthen(ways, slots, |slot| slot).iter().enumerate())
+                .map(|(child, ways)| tally.steps(&tape, ways, |slot, tp| passes(child, slot, tp)))
+                .collect();
             expected.iter_mut().for_each(|steps| steps.sort_by_key(|&(slot, _)| slot));
             assert!(expected.iter().flatten().any(|(_, support)| support.tp > u8::MAX.into()));
             for level in SimdLevel::available() {
                 assert_eq!(
-                    steps(level, &tape, ways, &least_tps, &Vec::from_iter(0..slots)),
+                    steps(level, &tape, ways, slots, &Vec::from_iter(0..slots), passes),
                     expected
                 );
             }

@@ -23,12 +23,18 @@ impl Tally {
         Self { counters: vec![Counter::default(); tape.slots()], used: Vec::new() }
     }
 
-    /// The steps that follow `ways` in at least `least_tp` target cases.
-    pub fn steps(&mut self, tape: &Tape, ways: &[Way], least_tp: u64) -> Steps {
+    /// The steps that follow `ways` in enough target cases, as `passes` judges their count.
+    pub fn steps(
+        &mut self,
+        tape: &Tape,
+        ways: &[Way],
+        passes: impl Fn(Slot, u64) -> bool,
+    ) -> Steps {
         let (targets, others) = tape.by_class(ways);
         self.count(tape, targets);
         let counted = self.used.iter().map(|&slot| (slot, Support { tp: self.cases(slot), fp: 0 }));
-        let mut steps: Steps = counted.filter(|(_, support)| support.tp >= least_tp).collect();
+        let mut steps: Steps =
+            counted.filter(|&(slot, support)| passes(slot, support.tp)).collect();
         if !steps.is_empty() {
             self.count(tape, others);
             steps.iter_mut().for_each(|(slot, support)| support.fp = self.cases(*slot));

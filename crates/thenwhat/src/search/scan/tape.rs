@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use crate::data::{Sequence, Span, Time};
 use crate::search::Search;
 use crate::search::cases::Cases;
@@ -10,6 +12,8 @@ use crate::stats::Support;
 
 /// Sifting costs a pass over the symbols, so it pays on cases this many times as long as that.
 const WORTH_SIFTING: usize = 4;
+const FETCHED_TOGETHER: usize = 32;
+const PER_CACHE_LINE: u32 = 16;
 
 /// A step that may come next: a symbol, or a symbol plus their count if it must follow directly.
 pub(super) type Slot = usize;
@@ -62,7 +66,8 @@ impl Tape {
             needs_every_way: !search.is_gapped(),
             ..Self::default()
         };
-        let has_ties = cases.data.times.as_ref().is_some_and(|times| times.simultaneous);
+        let is_tied = |case: Sequence| case.moments().any(|moment| moment.events.len() > 1);
+        let has_ties = cases.data.times.is_some() && cases.data.par_sequences().any(is_tied);
         let (mut sieve, mut kept) = (Sieve::new(symbols, search.max_length), Vec::new());
         for is_target in [true, false] {
             tape.target_lanes = tape.weights.len() as u32;
@@ -162,10 +167,26 @@ impl Tape {
         link: &Range<Slot>,
     ) -> impl DoubleEndedIterator<Item = (Way, Range<usize>)> {
         ways.iter().enumerate().map(move |(index, &way)| {
+            if index % FETCHED_TOGETHER == 0 {
+                self.fetch(&ways[index.saturating_sub(FETCHED_TOGETHER)..]);
+            }
             let Range { start, end } = self.reach(way, link);
             let taken_over = ways.get(index + 1).map_or(end, |&next| self.after(next) as usize);
             (way, start..end.min(taken_over))
         })
+    }
+
+    /// Brings the cases of the first few `ways` into the cache. They lie far apart, and loads that
+    /// do not depend on one another wait for memory together.
+    fn fetch(&self, ways: &[Way]) {
+        let positions = ways.iter().take(2 * FETCHED_TOGETHER).flat_map(|way| {
+            [0, 1, 2].map(|line| {
+                way.last.saturating_add(line * PER_CACHE_LINE).min(way.end - 1) as usize
+            })
+        });
+        let columns = [&self.symbols, &self.past_ties, &self.past_gap];
+        let load = |at| columns.iter().fold(0, |sum, column| sum ^ column.get(at).unwrap_or(&0));
+        std::hint::black_box(positions.fold(0, |sum, at| sum ^ load(at)));
     }
 
     /// The ways of `count` longer prefixes. `child_of` says which of them a slot leads to, if any.
