@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import threading
+import uuid
 from datetime import timedelta
 
 import pandas as pd
@@ -154,3 +155,56 @@ def test_the_package_is_the_command_too(cli, orders):
 
 def test_the_stubs_agree_with_the_native_module():
     subprocess.run([sys.executable, "-m", "mypy.stubtest", "thenwhat._native"], check=True)
+
+
+def events_frame():
+    """Cases 0 to 59, of which the even ones have `a > b` and the label 1."""
+    rows = [(id, event, LABELS[id]) for id, case in enumerate(CASES) for event in case]
+    return pd.DataFrame(rows, columns=["id", "step", "y"])
+
+
+def test_labels_line_up_with_their_cases_however_they_are_given():
+    frame, named = events_frame(), {"case": "id", "event": "step"}
+    lists = frame.groupby("id").step.agg(list)
+    by_id = frame.groupby("id").y.first().sample(frac=1, random_state=0)
+    shuffled = pd.DataFrame({"steps": lists, "y": by_id}).sample(frac=1, random_state=1)
+    for data, labels, reading in [
+        (frame, by_id, named),
+        (frame, frame.y, named),
+        (frame, frame.y.rename("step"), named),
+        (frame, None, named | {"label": frame.y}),
+        (frame.astype({"id": float}), by_id, named),
+        (lists, by_id, {}),
+        (lists, by_id.to_dict(), {}),
+        (CASES, by_id.to_dict(), {}),
+        (shuffled.reset_index(drop=True), shuffled.y.reset_index(drop=True), {"sequence": "steps"}),
+        (shuffled.rename_axis(None), by_id, {"sequence": "steps"}),
+    ]:
+        counted = thenwhat.count(data, "a > b", labels, **reading).by_label
+        assert {it["label"]: it["matched"] for it in counted} == {"1": 30, "0": 0}
+
+
+@pytest.mark.parametrize("dtype", [int, float, "category", "Int64"])
+def test_ids_and_labels_come_back_as_they_went_in(tmp_path, dtype):
+    frame = events_frame().astype({"id": dtype, "y": dtype}).set_index("id")
+    thenwhat.learn(frame, case="id", event="step", label="y").save(tmp_path / "model.json")
+    predicted = thenwhat.load(tmp_path / "model.json").predict(frame)
+    assert predicted.to_dict("list") == {"case": list(range(60)), "prediction": LABELS}
+
+
+def test_columns_of_any_type_are_read():
+    frame = events_frame().replace({"step": {"a": 7, "b": 8}}).astype({"step": int})
+    model = thenwhat.learn(frame.set_axis([0, 1, 2], axis=1), case=0, event=1, label=2)
+    frame.loc[len(frame)] = [59, None, 0]
+    frame = frame.astype({"step": float}).assign(
+        id=[uuid.UUID(int=int(id)) for id in frame.id],
+        mixed=[1, "x", 2.5] * 40 + [None],
+        bands=pd.cut(frame.index, 3),
+    )
+    predicted = model.predict(frame, case="id", event="step")
+    assert list(predicted.case) == list(frame.id.unique()) and list(predicted.prediction) == LABELS
+
+
+def test_strings_are_split_at_commas_too():
+    model = thenwhat.learn(["view,pay", "pay,view"] * 30, LABELS)
+    assert model.predict([["view", "pay"], ["pay", "view"]]) == [1, 0]

@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import logging
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import narwhals.stable.v2 as nw
 
-from thenwhat import _native
+from thenwhat import _native, _pandas
 from thenwhat._running import Running, to_json
 from thenwhat.errors import DataError
 
@@ -34,6 +35,8 @@ class Input:
     has_ids: bool = True
     letters: bool | None = None
     """For cases given as strings, whether each letter was taken as an event."""
+    index: Any = None
+    """The pandas index of the data, if it has one."""
     label_values: dict[str, Any] | None = None
 
     def ids(self) -> list[Any]:
@@ -53,10 +56,14 @@ class Input:
         is_derived = {"idle", "chunk"} if setting == "case" else {"normal", "unlabelled", "labels"}
         if self.frame is None or is_derived & reading.keys():
             return str
-        dtype = self.frame.schema.get(reading.get(setting))
-        if dtype == nw.Boolean:
-            return "true".__eq__
-        return int if dtype is not None and dtype.is_integer() else str
+        name = reading.get(setting)
+        dtype = self.frame.schema.get(name)
+        if dtype is None or dtype == nw.String:
+            return str
+        if dtype.is_integer():
+            return int
+        values = {text(value): value for value in self.frame[name].unique().to_list()}
+        return lambda written: values.get(written, written)
 
 
 def text(value: Any) -> str:
@@ -76,16 +83,26 @@ def read(
     letters: bool | None = None,
 ) -> Input:
     """Read `data`, under a model's settings if one is given."""
-    settings = dict(settings)
+    settings = {
+        setting: str(value) if setting in _COLUMN_SETTINGS and isinstance(value, int) else value
+        for setting, value in settings.items()
+    }
     letters = settings.pop("letters", letters)
     if isinstance(labels, (str, os.PathLike)):
         settings["labels"], labels = labels, None
+    if nw.dependencies.is_into_series(settings.get("label", "")):
+        labels = settings.pop("label")
+    index = data.index if _pandas.is_pandas(data) else None
+    if nw.dependencies.is_pandas_dataframe(data):
+        data, labels, settings = _pandas.tidied(data, labels, settings)
     reading = to_json(**settings)
     if paths := _paths(data):
         given = Input(_native.Cases.from_paths(paths, reading, model, running))
     elif nw.dependencies.is_into_dataframe(data):
         frame = nw.from_native(data, eager_only=True)
         table = _named_columns(frame, settings).to_native()
+        if index is not None:
+            table = _pandas.to_arrow(table, text)
         given = Input(_native.Cases.from_arrow(table, reading, model, running), frame)
     elif hasattr(data, "__arrow_c_stream__") and not nw.dependencies.is_into_series(data):
         given = Input(_native.Cases.from_arrow(data, reading, model, running))
@@ -95,6 +112,7 @@ def read(
         given = Input(cases, has_ids=False, letters=letters)
     for note in given.cases.notes():
         log.warning(note)
+    given.index = index
     if labels is not None:
         _set_labels(given, labels)
     return given
@@ -126,26 +144,45 @@ def _named_columns(frame: nw.DataFrame[Any], settings: dict[str, Any]) -> nw.Dat
 def _sequences(
     data: Data, letters: bool | None, model: _native.Model | None
 ) -> tuple[list[Any], bool | None]:
-    """The cases as lists of events. Strings are split at spaces or, with none, into letters."""
+    """The cases as lists of events. Strings are split at spaces and commas, or else into letters."""
     if isinstance(data, Mapping) or not isinstance(data, Iterable):
         kind = type(data).__name__
         raise TypeError(f"expected a path, a data frame or a list of cases, not {kind}")
     cases = data.tolist() if hasattr(data, "tolist") else list(data)
     if not cases or not all(isinstance(case, str) for case in cases):
         return cases, None
-    words = [case.split() for case in cases]
+    words = [re.findall(r"[^\s,]+", case) for case in cases]
     if letters is None:
         events = [event for _, events in model.patterns() for event in events] if model else []
         letters = all(len(case) <= 1 for case in words) and all(len(name) == 1 for name in events)
     return [list("".join(case)) for case in words] if letters else words, letters
 
 
+def _keys(given: Input, labels: Any) -> list[str] | None:
+    """What each case is called in `labels`, unless they are in the order of the cases."""
+    if not hasattr(labels, "items"):
+        return None
+    reading = json.loads(given.cases.reading())
+    is_numbered = given.frame is not None and "sequence" in reading and "case" not in reading
+    if given.has_ids and not is_numbered:
+        return given.cases.ids()
+    index = (
+        given.index if given.index is not None and len(given.index) == len(given.cases) else None
+    )
+    if isinstance(labels, Mapping):
+        return list(map(text, range(len(given.cases)) if index is None else index))
+    # Two pandas objects line up by their index, if it names the same cases.
+    if index is not None and index.is_unique and set(index) == set(labels.index):
+        return list(map(text, index))
+    return None
+
+
 def _set_labels(given: Input, labels: Iterable[Any] | Mapping[Any, Any]) -> None:
-    # A pandas Series beside an event table is in the order of its index, not of the cases.
-    if given.has_ids and hasattr(labels, "items"):
-        by_id = {text(case): label for case, label in labels.items()}
+    keys = _keys(given, labels)
+    if keys is not None:
+        by_key = {text(key): label for key, label in labels.items()}  # type: ignore[union-attr]
         try:
-            labels = [by_id[case] for case in given.cases.ids()]
+            labels = [by_key[key] for key in keys]
         except KeyError as missing:
             raise DataError(f"case {missing} has no label") from None
     values = labels.tolist() if hasattr(labels, "tolist") else list(labels)

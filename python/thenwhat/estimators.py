@@ -47,7 +47,7 @@ class SequenceClassifier(ClassifierMixin, _OnSequences):  # type: ignore[misc]
         *,
         class_weight: Mapping[Any, float] | str | None = None,
         time_limit: float | None = None,
-        random_state: int | None = 0,
+        random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.form = form
@@ -68,6 +68,8 @@ class SequenceClassifier(ClassifierMixin, _OnSequences):  # type: ignore[misc]
         if weights is not None and len(weights) == len(y) and weights.min() == weights.max() > 0:
             weights = None
         seed = self.random_state or 0
+        if isinstance(seed, np.random.RandomState):
+            seed = int(seed.randint(2**31))
         running: dict[str, Any] = {"time_limit": self.time_limit, "threads": self._threads}
         self.model_ = learn(cases, y, form=self.form, weights=weights, seed=seed, **running)
         return self

@@ -43,14 +43,21 @@ class Model:
 
     @classmethod
     def from_json(cls, json_text: str) -> Model:
-        return cls(_native.Model(json_text))
+        model = cls(_native.Model(json_text))
+        values = json.loads(json_text.lstrip("\ufeff")).get("label_values")
+        if isinstance(values, list) and list(map(text, values)) == model.labels:
+            model.labels = values
+        return model
 
     def to_json(self) -> str:
-        """The model as the command saves it."""
-        return self._native.to_json()
+        """The model as the command saves it, with `label_values` if labels are numbers or truths."""
+        saved = self._native.to_json()
+        if not all(isinstance(label, (int, float)) for label in self.labels):
+            return saved
+        return json.dumps(json.loads(saved) | {"label_values": self.labels}, indent=2) + "\n"
 
     def save(self, path: File) -> None:
-        self._native.save(path)
+        _native.Model.save(path, self.to_json())
 
     @property
     def verdict(self) -> Literal["found", "nothing"]:
@@ -178,7 +185,7 @@ class Model:
         self._shown = (f"{self!r}\n{remark}", f"{self._repr_html_()}<p>{html.escape(remark)}</p>")
 
     def _contents(self) -> Any:
-        return json.loads(self.to_json())["model"]
+        return json.loads(self._native.to_json())["model"]
 
     def _read(self, data: Data, labels: Labels, reading: dict[str, Any], running: Running) -> Input:
         return read(data, labels, reading, running, self._native, self._letters)

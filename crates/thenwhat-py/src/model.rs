@@ -37,8 +37,10 @@ impl Model {
         self.0.to_json()
     }
 
-    fn save(&self, path: PathBuf) -> PyResult<()> {
-        self.0.save(&path).map_err(write_error)
+    /// Replaces the file at `path` with `json` in one step.
+    #[staticmethod]
+    fn save(path: PathBuf, json: &str) -> PyResult<()> {
+        write_atomically(&path, json.as_bytes()).map_err(write_error)
     }
 
     /// Each pattern, with the events that it speaks of.

@@ -258,7 +258,12 @@ fn texts(array: &ArrayRef) -> Result<StringViewArray, ArrowError> {
         }
         _ => array.clone(),
     };
-    Ok(cast(&plain, &DataType::Utf8View)?.as_string_view().clone())
+    let texts = cast(&plain, &DataType::Utf8View)?.as_string_view().clone();
+    if !plain.data_type().is_floating() {
+        return Ok(texts);
+    }
+    // pandas turns whole numbers into floats as soon as one is missing, and 7.0 is still 7.
+    Ok(texts.iter().map(|text| text.map(|text| text.strip_suffix(".0").unwrap_or(text))).collect())
 }
 
 #[inline]
