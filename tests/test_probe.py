@@ -89,3 +89,9 @@ def test_a_damaged_list_of_events_is_read_or_refused(cli):
         Path("events.txt").write_bytes(damaged)
         is_text = damaged.decode(errors="ignore").encode() == damaged
         cli.run("probe", "--events", "events.txt", "--", "false", status=0 if is_text else 2)
+
+
+def test_a_failure_that_more_events_hide_is_shown_short(cli):
+    hidden = "/open/ { c = 0 } /close/ { c = 1 } /read/ && c { bad = 1 } END { exit !bad }"
+    done = cli.run("probe", "--events", "events.txt", "--", "awk", hidden)
+    assert 'close > "read file"\n' in done.stdout and "no run showed" not in done.stderr

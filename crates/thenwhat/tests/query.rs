@@ -202,7 +202,8 @@ fn any_black_box_at_all_gives_an_ending() {
         let form = [Form::Union, Form::Intersection][round % 2];
         let options = Options { form, max_tests: Some(300), ..Options::default() };
         let probed = run(3, None, &options, |_| rng.random_bool(0.4));
-        assert!(probed.tests <= 300 && !probed.complete);
+        // By luck, a box may refuse the few sequences that prove that there is no base.
+        assert!(probed.tests <= 300 && (!probed.complete || probed.bases.is_empty()));
     }
 }
 

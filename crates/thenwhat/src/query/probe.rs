@@ -232,8 +232,10 @@ fn spot_check<O: Oracle>(
         oracle.ask(&word)?;
     }
     let wrong = oracle.answers.iter().filter(|(word, yes)| found.accepts(word) != *yes);
-    match wrong.min_by_key(|(word, _)| word.len()) {
-        Some((word, _)) => Err(Unfinished::Contradiction(word.clone())),
+    match &wrong.min_by_key(|(word, _)| word.len()).cloned() {
+        Some((word, false)) => Err(Unfinished::Contradiction(word.clone())),
+        // No part of a failure that `found` misses is accepted either, so a short one does as well.
+        Some((word, true)) => Err(Unfinished::Contradiction(shrink_adaptively(word, oracle)?)),
         None => Ok(()),
     }
 }

@@ -14,7 +14,7 @@ use thenwhat_io::words::counted;
 use super::test_args::{TestArgs, note_timeouts};
 use crate::data_args::explained;
 use crate::display::{self, Out};
-use crate::work::{Common, TimeLimit};
+use crate::work::{Common, TimeLimit, word};
 
 /// Learn which orders of events make a test fail, with no failing example
 #[derive(clap::Args)]
@@ -28,9 +28,9 @@ pub struct Probe {
     /// Without a teacher, patterns of more events than this may be missed
     #[arg(long, value_name = "B", default_value_t = Options::default().max_length)]
     max_length: usize,
-    /// Whether the failure needs any one of the patterns, or all of them
-    #[arg(long, default_value = "union", value_parser = ["union", "intersection"])]
-    form: String,
+    /// 'union' if the failure needs any one of the patterns, or 'intersection' if it needs all
+    #[arg(long, default_value = "union", value_parser = word::<Form>)]
+    form: Form,
     /// Save the result as a model for predict
     #[arg(long, short, value_name = "MODEL")]
     out: Option<PathBuf>,
@@ -38,8 +38,8 @@ pub struct Probe {
     #[arg(long, value_name = "N", default_value_t = 20_000)]
     max_tests: u64,
     /// 'learn-1' and 'learn-star' are LEARN_1 and LEARN_* as published
-    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = ["auto", "learn-1", "learn-star"], hide_short_help = true)]
-    algorithm: String,
+    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = word::<Algorithm>, hide_short_help = true)]
+    algorithm: Algorithm,
     /// The seed of the random sequences that check the result
     #[arg(long, value_name = "N", default_value_t = 0, hide_short_help = true)]
     seed: u64,
@@ -88,7 +88,8 @@ impl Probe {
         };
         let found = job.run(&test, &self.options(), &self.limit.start()?)?;
         note_timeouts(found.timeouts);
-        if let Some(run) = found.last_miss.as_ref().filter(|_| found.probed.bases.is_empty()) {
+        let saw_nothing = found.probed.bases.is_empty() && found.probed.contradiction.is_none();
+        if let Some(run) = found.last_miss.as_ref().filter(|_| saw_nothing) {
             display::note(format_args!(
                 "note: no run showed the failure; the last was\n{run}\nhelp: {}",
                 self.test.help(run)
@@ -102,12 +103,8 @@ impl Probe {
 
     fn options(&self) -> Options {
         Options {
-            algorithm: match &*self.algorithm {
-                "learn-1" => Algorithm::LearnOne,
-                "learn-star" => Algorithm::LearnStar,
-                _ => Algorithm::Auto,
-            },
-            form: if self.form == "union" { Form::Union } else { Form::Intersection },
+            algorithm: self.algorithm,
+            form: self.form,
             max_length: self.max_length,
             max_tests: Some(self.max_tests),
             seed: self.seed,
@@ -135,6 +132,9 @@ impl Probe {
 
 fn print(probed: &Probed, out: Out) -> Result<()> {
     let heading = match (probed.form, probed.bases.len()) {
+        (Form::Union, 0) if probed.contradiction.is_some() => {
+            "The failure shows on the sequence below, but more events can hide it."
+        }
         (Form::Union, 0) => "No sequence was found to show the failure.",
         (Form::Intersection, 0) => "The failure was not found to need any event.",
         (_, 1) => "The failure shows on sequences that contain",

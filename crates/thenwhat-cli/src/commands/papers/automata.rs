@@ -1,6 +1,6 @@
 //! `thenwhat automaton` and `thenwhat compare`
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::json;
 use thenwhat::automaton::{self, MAX_STATES};
 use thenwhat::pattern::quote;
@@ -79,6 +79,10 @@ pub struct Compare {
 impl Compare {
     pub fn run(&self, out: Out) -> Result<()> {
         let (first, second) = (model_or_rule(&self.first)?, model_or_rule(&self.second)?);
+        if !first.labels.iter().any(|label| second.labels.contains(label)) {
+            let (first, second) = (&first.labels, &second.labels);
+            bail!("they have no label in common: {first:?} against {second:?}");
+        }
         let difference = automaton::compare(&first, &second, self.limit.max_states)?;
         match difference {
             _ if self.common.json => display::json(
