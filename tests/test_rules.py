@@ -183,3 +183,17 @@ def test_a_file_on_standard_input_is_not_overwritten(cli, orders, tmp_path):
     with data.open() as stdin:
         assert "is an input" in cli.run("learn", "-", "--out", data, stdin=stdin, status=2).stderr
     assert data.read_bytes() == orders.read_bytes()
+
+
+def test_an_outcome_that_strikes_at_random_has_no_early_signs(cli, tmp_path):
+    rng, rows = random.Random(0), ["case,event,time"]
+    for case in range(8000):
+        now = 0
+        for step in range(rng.randint(4, 25)):
+            now += rng.expovariate(1 / 3600)
+            event = "crash" if step and rng.random() < 0.03 else rng.choice("abcdef")
+            rows.append(f"{case},{event},{1_800_000_000 + round(now)}")
+    (tmp_path / "runs.csv").write_text("\n".join(rows))
+    for first in ("5", "4h"):
+        learnt = cli.json("learn", tmp_path / "runs.csv", "--happens", "crash", "--first", first)
+        assert learnt["verdict"] == "nothing"

@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use simulated::Random;
 use thenwhat::data::{Clock, Times};
-use thenwhat::evidence::Leak;
+use thenwhat::evidence::{Leak, Scope};
 use thenwhat::learn::{FormKind, Learner, Learnt, MAX_TERMS, Split, Verdict};
 use thenwhat::{Budget, Condition, Dataset};
 
@@ -202,4 +202,30 @@ fn no_group_is_on_both_sides_of_a_split() {
     for held in parts.held_out {
         assert!(parts.fitted.iter().all(|&fitted| groups[fitted] != groups[held]));
     }
+}
+
+#[test]
+fn counts_are_not_taken_for_order() {
+    let mut random = simulated::seeded(0);
+    let data = simulated::cases(&mut random, 8000, 6, 5..=15);
+    let data = labelled(&mut random, data, "e0 ×2 and e1 ×2", 0.1);
+    let (labels, cases) = (data.labels().unwrap(), &Vec::from_iter(0..data.len()));
+    let scope =
+        Scope { data: &data, labels, label: labels.target("yes").unwrap(), cases, rivals: 4.0 };
+    for pattern in ["e0 > e1", "e1 > e0 > e1", "e0 >> e1", "e0 > e1 within 3"] {
+        let condition = pattern.parse::<Condition<String>>().unwrap().bind(&data).unwrap();
+        let evidence = scope.evidence(Some(&condition), cases);
+        assert!(evidence.p_value < 1e-6 && !evidence.order.unwrap().matters, "{pattern}");
+    }
+}
+
+#[test]
+fn a_model_that_only_knows_repeated_cases_is_found_out() {
+    let mut random = simulated::seeded(0);
+    let words = Vec::from_iter((0..30).map(|_| simulated::word(&mut random, 6, 10)));
+    let fresh = Vec::from_iter((0..400).map(|_| simulated::word(&mut random, 6, 10)));
+    let cases = words.iter().cycle().take(900).chain(&fresh);
+    let data = Dataset::from_sequences(cases).with_labels(["yes", "no"].repeat(650));
+    assert!(learn(&data).rests_on_copies());
+    assert!(!learn(&labelled(&mut random, data, "e0 > e1", 0.1)).rests_on_copies());
 }

@@ -6,7 +6,7 @@ use thenwhat::data::{Span, TICKS_PER_UNIT};
 use thenwhat::evidence::{Leak, first_part};
 use thenwhat::learn::{FormKind, Learner, Learnt, Limits};
 
-use super::{Method, StudyError, observed, observed_part};
+use super::{Method, StudyError, matched_whole, observed};
 use crate::model_file::ModelFile;
 use crate::{Loaded, Outcome, Reading};
 
@@ -83,13 +83,14 @@ pub fn learn(
     let (Some(whole), Some(first)) = (&loaded.whole, loaded.reading.first) else {
         return Ok(study);
     };
+    let matched = matched_whole(loaded, keep_leaks);
+    let whole = matched.as_ref().unwrap_or(whole);
     for part in parts_around(first) {
         let held_out = if part == Some(first) {
             study.learnt.held_out.clone()
         } else {
             let cut = part.map(|part| first_part(whole, part)).transpose()?;
-            let data = observed_part(cut.as_ref().unwrap_or(whole), &loaded.outcome, keep_leaks);
-            let learnt = learner.run(&data, budget)?;
+            let learnt = learner.run(cut.as_ref().unwrap_or(whole), budget)?;
             if !learnt.complete {
                 continue;
             }

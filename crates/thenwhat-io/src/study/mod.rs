@@ -18,7 +18,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use thenwhat::Dataset;
 use thenwhat::data::{LabelError, SpanError};
-use thenwhat::evidence::matched_windows;
+use thenwhat::evidence::{first_part, matched_windows};
 use thenwhat::learn::{LearnError, Split};
 use thenwhat::search::SearchError;
 
@@ -95,12 +95,18 @@ impl Method {
 /// Where the outcome is an event, cases that have it end there. Unless `keep_leaks`, the others
 /// are then cut after as long, or anything that comes late would seem to prevent the outcome.
 pub fn observed(loaded: &Loaded, keep_leaks: bool) -> Cow<'_, Dataset> {
-    observed_part(&loaded.data, &loaded.outcome, keep_leaks)
+    let Some(matched) = matched_whole(loaded, keep_leaks) else {
+        return Cow::Borrowed(&loaded.data);
+    };
+    Cow::Owned(match loaded.reading.first {
+        Some(first) => first_part(&matched, first).expect("the reader has checked it"),
+        None => matched,
+    })
 }
 
-fn observed_part<'a>(data: &'a Dataset, outcome: &Outcome, keep_leaks: bool) -> Cow<'a, Dataset> {
-    match outcome {
-        Outcome::Happens { cut_at } if !keep_leaks => Cow::Owned(matched_windows(data, cut_at)),
-        _ => Cow::Borrowed(data),
-    }
+/// The whole cases under matched windows, if they need them. Windows are dealt out by the length of
+/// a case, so they have to come before `first`, or the busiest cases would get the shortest.
+fn matched_whole(loaded: &Loaded, keep_leaks: bool) -> Option<Dataset> {
+    let Outcome::Happens { cut_at } = &loaded.outcome else { return None };
+    (!keep_leaks).then(|| matched_windows(loaded.whole.as_ref().unwrap_or(&loaded.data), cut_at))
 }

@@ -75,6 +75,13 @@ impl Study {
     /// Reasons to doubt the result.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings: Vec<_> = self.learnt.leaks.iter().map(ToString::to_string).collect();
+        if self.learnt.rests_on_copies() {
+            warnings.push(
+                "On held-out cases that repeat no training case, the model is no better than luck. \
+                 It may only have learnt the repeated cases by heart; were some entered twice?"
+                    .into(),
+            );
+        }
         if !self.learnt.complete {
             warnings.push("The search was cut short; more time may find a better model.".into());
         }
@@ -95,6 +102,10 @@ impl Study {
         if *copies >= MANY_COPIES {
             remarks[0] +=
                 &format!(" {} of them repeat the events of a training case.", percent(*copies));
+            if let Some(novel) = &self.learnt.without_copies {
+                let (cases, right) = (count(novel.cases), percent(novel.accuracy));
+                remarks[0] += &format!(" Of the other {cases}, {right} are right.");
+            }
         }
         if held_out.accuracy < self.learnt.baselines[0].accuracy && self.learnt.size > 0 {
             remarks.push("The model gives up some accuracy to pick out where a rarer label is commoner than usual.".into());

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::baseline::{self, Basis};
+use super::split::Parts;
 use super::training::Training;
 use crate::data::{Dataset, Label, Labels, Variants};
 use crate::evidence::{Evidence, Leak, Scope};
@@ -129,13 +130,13 @@ pub(super) fn giveaways(baselines: &[Baseline], model: &Quality) -> impl Iterato
     })
 }
 
-/// The share of the held-out cases whose events are, in order, those of some fitted case.
-pub(super) fn share_of_copies(data: &Dataset, fitted: &[usize], held_out: &[usize]) -> f64 {
-    let variants = Variants::among(data, &[fitted, held_out].concat());
-    let (fitted, held_out) = variants.of_case.split_at(fitted.len());
-    let known: HashSet<_> = fitted.iter().collect();
-    held_out.iter().filter(|variant| known.contains(variant)).count() as f64
-        / held_out.len().max(1) as f64
+/// The held-out cases whose events are not, in order, those of any fitted case.
+pub(super) fn novel_cases(data: &Dataset, Parts { fitted, held_out }: &Parts) -> Vec<usize> {
+    let variants = Variants::among(data, &[&fitted[..], held_out].concat());
+    let (of_fitted, of_held_out) = variants.of_case.split_at(fitted.len());
+    let known: HashSet<_> = of_fitted.iter().collect();
+    let novel = held_out.iter().zip(of_held_out).filter(|(_, variant)| !known.contains(variant));
+    novel.map(|(&case, _)| case).collect()
 }
 
 /// The place of the rule that decides each case, where "otherwise" comes after the last.

@@ -48,6 +48,8 @@ use fit::Fit;
 pub const HELD_OUT_SHARE: f64 = 0.2;
 /// Each of the two tests for a finding is held to this, so together they err at most 4% of the time.
 const SIGNIFICANCE: f64 = 0.02;
+/// So many labels of one case each are no outcome.
+const FEWEST_IDS: usize = 20;
 
 /// The kind of model to learn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -127,10 +129,23 @@ pub struct Learnt {
     pub split: &'static str,
     /// The share of the held-out cases that are copies of fitted ones.
     pub copies: f64,
+    /// How the model does on the other held-out cases, if there are both kinds.
+    pub without_copies: Option<Quality>,
     /// Whether the search ran to its end, rather than out of time.
     pub complete: bool,
     /// The model.
     pub model: Model,
+}
+
+impl Learnt {
+    /// Whether the model does clearly worse on new cases than on all, and no better than luck.
+    pub fn rests_on_copies(&self) -> bool {
+        self.without_copies.as_ref().is_some_and(|novel| {
+            self.verdict == Verdict::Found
+                && novel.p_value >= SIGNIFICANCE
+                && novel.accuracy_interval[1] < self.held_out.accuracy
+        })
+    }
 }
 
 /// Why nothing can be learnt from some data.
@@ -142,6 +157,11 @@ pub enum LearnError {
     /// A saved model's limits on time do not suit the data.
     #[error(transparent)]
     Span(#[from] SpanError),
+    /// No label has two cases.
+    #[error(
+        "each case has a label of its own, as if the labels were ids; is that the right column?"
+    )]
+    LabelsAreIds,
     /// The weights do not suit.
     #[error("there must be one weight for each case, none negative or infinite, and not all zero")]
     Weights,
@@ -167,6 +187,7 @@ impl Learner {
         }
         leaks.retain(|leak| leak.removed().is_some() || is_used(leak));
         learnt.leaks.splice(..0, leaks);
+        learnt.leaks.extend(unequal_observation(&data, data.labels()?));
         Ok(learnt)
     }
 
@@ -191,6 +212,7 @@ impl Learner {
             &leaks,
         );
         learnt.leaks.splice(..0, leaks);
+        learnt.leaks.extend(unequal_observation(&data, &labels));
         let verdict =
             if learnt.held_out.p_value < SIGNIFICANCE { Verdict::Found } else { Verdict::Nothing };
         Ok(Learnt { verdict, split: "none", ..learnt })
@@ -200,6 +222,9 @@ impl Learner {
         let labels = data.labels()?;
         labels.check_count()?;
         labels.target(labels.names.name(labels.of_case.first().ok_or(LabelError::Missing)?.0))?;
+        if labels.names.len() == data.len() && data.len() >= FEWEST_IDS {
+            return Err(LearnError::LabelsAreIds);
+        }
         if let Some(weights) = &self.case_weights
             && (weights.len() != data.len()
                 || weights.iter().any(|weight| !weight.is_finite() || *weight < 0.0)
@@ -266,6 +291,10 @@ impl Learner {
             rules = assessment::rule_reports(list, data, labels, &deciders, &parts.held_out, leaks);
         }
         let held_out = Quality::of_form(&form, data, labels, &parts.held_out);
+        let novel = assessment::novel_cases(data, parts);
+        let copies = parts.held_out.len() - novel.len();
+        let without_copies = (copies > 0 && !novel.is_empty())
+            .then(|| Quality::of_form(&form, data, labels, &novel));
         let baselines = assessment::baselines(
             &fit.training,
             &fit.priors,
@@ -280,9 +309,7 @@ impl Learner {
         Learnt {
             verdict: Verdict::Found,
             size: model.size(),
-            leaks: assessment::giveaways(&baselines, &held_out)
-                .chain(unequal_observation(data, labels))
-                .collect(),
+            leaks: assessment::giveaways(&baselines, &held_out).collect(),
             held_out,
             baselines,
             rules,
@@ -291,7 +318,8 @@ impl Learner {
             label_counts: labels.counts(),
             searched_cases: fit.training.cases.len(),
             split: self.split.name(),
-            copies: assessment::share_of_copies(data, &parts.fitted, &parts.held_out),
+            copies: copies as f64 / parts.held_out.len().max(1) as f64,
+            without_copies,
             complete: true,
             model,
         }
