@@ -74,9 +74,8 @@ def longer_if_failed(rng: random.Random) -> tuple[str, Case]:
 def observed_until_a_date(rng: random.Random) -> tuple[str, Case]:
     """Failure takes time, so late cases have not yet shown theirs."""
     label, case = planted("a > b")(rng)
-    return label if case[0][1] + rng.expovariate(
-        1 / 400
-    ) * HOUR < START + 1000 * HOUR else "passed", case
+    fails_at = case[0][1] + rng.expovariate(1 / 400) * HOUR
+    return (label if fails_at < START + 1000 * HOUR else "passed"), case
 
 
 LEAKS: dict[str, tuple[Maker, set[str]]] = {

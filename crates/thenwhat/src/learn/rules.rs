@@ -43,7 +43,7 @@ pub(super) struct RuleLearner<'a> {
 impl RuleLearner<'_> {
     pub fn learn(self, seed: u64) -> RuleList {
         let training = self.proposer.training;
-        let is_scarce = training.is_scarce();
+        let is_scarce = training.is_scarce;
         let tree = self.grow(if is_scarce { LENIENT_SPLITS } else { PRICES[0] });
         let lists = self.weightings.iter().map(|weights| {
             let prices = if is_scarce { &PRICES[..] } else { &PRICES[..1] };

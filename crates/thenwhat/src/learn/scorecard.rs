@@ -131,9 +131,11 @@ impl<'a> Regression<'a> {
             may_invert && 2 * occurs.iter().filter(|&&occurs| occurs).count() > occurs.len();
         let rows: Vec<u32> =
             (0..occurs.len() as u32).filter(|&row| occurs[row as usize] != is_inverted).collect();
-        let count =
-            |label| rows.iter().map(|&row| self.counts[row as usize * self.labels + label]).sum();
-        let counts = (0..self.labels).map(count).collect();
+        let mut counts = vec![0.0; self.labels];
+        for &row in &rows {
+            let own = &self.counts[row as usize * self.labels..][..self.labels];
+            counts.iter_mut().zip(own).for_each(|(count, own)| *count += own);
+        }
         Column { pattern, rows, is_inverted, counts, weights: vec![0.0; self.labels] }
     }
 
@@ -153,22 +155,32 @@ impl<'a> Regression<'a> {
 
     /// For each label, the slope and the curvature of the log-likelihood in the column's weight.
     fn slopes(&self, column: &Column) -> Vec<(f64, f64)> {
-        let slope = |label: usize| {
-            column.rows.iter().fold((column.counts[label], 0.0), |(gradient, curvature), &row| {
-                let chance = self.chances[row as usize * self.labels + label];
-                let expected = self.sizes[row as usize] * chance;
-                (gradient - expected, curvature + expected * (1.0 - chance))
-            })
-        };
         if self.labels == 2 {
+            let (mut gradient, mut curvature) = ([column.counts[0]], [0.0]);
+            self.add_slopes(column, &mut gradient, &mut curvature);
             // The two weights move in opposite ways, which doubles the curvature for each.
-            let (gradient, curvature) = slope(0);
-            return vec![(gradient, 2.0 * curvature), (-gradient, 2.0 * curvature)];
+            return vec![(gradient[0], 2.0 * curvature[0]), (-gradient[0], 2.0 * curvature[0])];
         }
-        (0..self.labels)
-            .map(slope)
-            .map(|(gradient, curvature)| (gradient, 1.3 * curvature))
+        let (mut gradients, mut curvatures) = (column.counts.clone(), vec![0.0; self.labels]);
+        self.add_slopes(column, &mut gradients, &mut curvatures);
+        std::iter::zip(gradients, curvatures)
+            .map(|(slope, curvature)| (slope, 1.3 * curvature))
             .collect()
+    }
+
+    /// Goes row by row, so that the labels of a row are worked on together.
+    #[inline(always)]
+    fn add_slopes(&self, column: &Column, gradients: &mut [f64], curvatures: &mut [f64]) {
+        for &row in &column.rows {
+            let size = self.sizes[row as usize];
+            let chances = &self.chances[row as usize * self.labels..][..gradients.len()];
+            for ((gradient, curvature), chance) in
+                gradients.iter_mut().zip(&mut *curvatures).zip(chances)
+            {
+                *gradient -= size * chance;
+                *curvature += size * chance * (1.0 - chance);
+            }
+        }
     }
 
     /// Moves the column's weights by one damped Newton step.
@@ -219,7 +231,7 @@ impl<'a> Regression<'a> {
         room: usize,
     ) -> Vec<Column> {
         let mut taken = Vec::new();
-        let least_share = if self.training.is_scarce() { 0.0 } else { LEAST_SHARE };
+        let least_share = if self.training.is_scarce { 0.0 } else { LEAST_SHARE };
         let whole = self.slopes(base);
         let merits: Vec<f64> =
             candidates.par_iter().map(|column| self.merit(column, &whole)).collect();

@@ -29,6 +29,8 @@ pub(super) struct Training<'a> {
     pub code: Code,
     /// Whether most distinct cases have one length, as windows cut from a signal or a genome do.
     pub is_aligned: bool,
+    /// Whether there is so little data that a real pattern may not save its full price.
+    pub is_scarce: bool,
     with_label: Vec<CaseSet>,
 }
 
@@ -54,17 +56,12 @@ impl<'a> Training<'a> {
             variants.first_case.iter().map(|&case| data.range(case).len()).collect();
         lengths.sort_unstable();
         let is_aligned = lengths.chunk_by(|a, b| a == b).any(|run| 2 * run.len() > lengths.len());
-        Self { data, cases, labels, variants, code, is_aligned, with_label }
+        let is_scarce = lengths.iter().sum::<usize>() <= SCARCE_EVENTS;
+        Self { data, cases, labels, variants, code, is_aligned, is_scarce, with_label }
     }
 
     pub fn label_count(&self) -> usize {
         self.with_label.len()
-    }
-
-    /// Whether there is so little data that a real pattern may not save its full price.
-    pub fn is_scarce(&self) -> bool {
-        let lengths = self.variants.first_case.iter().map(|&case| self.data.range(case).len());
-        lengths.sum::<usize>() <= SCARCE_EVENTS
     }
 
     pub fn with_label(&self, label: Label) -> &CaseSet {
