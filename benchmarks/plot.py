@@ -1,11 +1,11 @@
-"""Draw the tables of docs/benchmarks/search.md."""
+"""Draw the tables of the exact search in docs/benchmarks.md."""
 
 from __future__ import annotations
 
 import matplotlib.pyplot as plt
 from common import ROOT
 
-PAGE = ROOT / "docs/benchmarks/search.md"
+PAGE = ROOT / "docs/benchmarks.md"
 
 
 def searches(peer: str) -> list[list[str]]:
@@ -25,7 +25,7 @@ def main() -> None:
         panel.scatter(theirs, names, label=peer, marker="s")
         panel.set(xscale="log", xlabel="seconds, whole process, one thread")
         panel.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
-    figure.savefig(PAGE.with_suffix(".png"), dpi=90)
+    figure.savefig(PAGE.with_name("search.png"), dpi=90)
 
 
 if __name__ == "__main__":
