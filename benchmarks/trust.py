@@ -78,6 +78,19 @@ def observed_until_a_date(rng: random.Random) -> tuple[str, Case]:
     return (label if fails_at < START + 1000 * HOUR else "passed"), case
 
 
+def crashing_at_random(rng: random.Random) -> tuple[str, Case]:
+    """Any step but the first may be a crash, whatever came before."""
+    first, *rest = background(rng)
+    return "", [first, *(("crash" if rng.random() < 0.03 else name, at) for name, at in rest)]
+
+
+def decided_by_counts(rng: random.Random) -> tuple[str, Case]:
+    case = background(rng)
+    counts = Counter(name for name, _ in case)
+    fails = (counts["a"] >= 2 and counts["b"] >= 2) != (rng.random() < NOISE)
+    return "failed" if fails else "passed", case
+
+
 LEAKS: dict[str, tuple[Maker, set[str]]] = {
     "an event named after the label": (leaking("job_failed", 0.97), {"removed"}),
     "an event that restates it": (leaking("ticket", 0.97), {"restates"}),
@@ -114,6 +127,19 @@ class Simulation:
             found["top"] += "stronger than luck" not in top.stdout
         for command, findings in found.items():
             yield [f"`{command}` reports a finding on unrelated labels", findings, runs]
+
+    def false_claims(self, runs: int = 100) -> Iterator[list[object]]:
+        for flags in ([], ["--first", "5"], ["--first", "4h"]):
+            words = ["--happens", "crash", *flags]
+            files = (self.write(crashing_at_random, seed) for seed in range(runs))
+            found = sum(self.run("learn", file, *words)["verdict"] == "found" for file in files)
+            yield [f"`learn {' '.join(words)}` finds signs of a random crash", found, runs]
+        claims = 0
+        for seed in range(runs):
+            data = self.write(decided_by_counts, seed)
+            checked = self.run("top", data, "--target", "failed", "--max-length", 4)["held_out"]
+            claims += any((it["order"] or {}).get("matters") for it in checked["patterns"])
+        yield ["`top` says that order matters where only counts do", claims, runs]
 
     def coverage(self, runs: int = 400) -> Iterator[list[object]]:
         """The truth of an interval is the same figure on a large fresh sample."""
@@ -166,6 +192,7 @@ def main() -> None:
         simulation = Simulation(Path(scratch))
         parts = (
             simulation.false_findings,
+            simulation.false_claims,
             simulation.coverage,
             simulation.recoveries,
             simulation.leaks,

@@ -92,7 +92,8 @@ fn is_same(one: &str, other: &str) -> bool {
 /// Whether a time is one of day, as `09:00` and `090000` are and seconds since 1970 are not.
 fn lacks_date(time: &str) -> bool {
     let digits = time.bytes().take_while(u8::is_ascii_digit).count();
-    digits <= 6 && time.len() <= 18 && !time.contains(['-', '/'])
+    let starts_with_hour = time.find(':').is_none_or(|colon| colon <= 2);
+    digits <= 6 && time.len() <= 18 && starts_with_hour && !time.contains(['-', '/'])
 }
 
 /// Every column that the settings name.
@@ -198,17 +199,16 @@ impl Header {
         let varies = |&column: &usize| {
             let mut first = HashMap::default();
             let cells = self.sample.iter().filter_map(|row| row.get(case).zip(row.get(column)));
-            cells.into_iter().any(|(id, cell)| *first.entry(id).or_insert(cell) != cell)
+            let mut cells = cells.filter(|(_, cell)| !cell.is_empty());
+            cells.any(|(id, cell)| *first.entry(id).or_insert(cell) != cell)
         };
+        // A few times may be missing, but a column that is often empty is not that of every event.
         let all = |column: usize, test: &dyn Fn(&str) -> bool| {
-            self.values(column).count() == self.sample.len() && self.values(column).all(test)
+            10 * self.values(column).count() > 9 * self.sample.len()
+                && self.values(column).all(test)
         };
         // A long number is more often an id than a time.
-        let is_time = |cell: &str| {
-            cell.contains([':', '-', '/', '.'])
-                && cell.parse::<f64>().is_err()
-                && TimeRules::is_date(cell)
-        };
+        let is_time = |cell: &str| cell.parse::<f64>().is_err() && TimeRules::is_date(cell);
         let times = (0..self.names.len()).filter(|&column| all(column, &is_time));
         let (of_day, dated): (Vec<_>, Vec<_>) =
             times.partition(|&column| all(column, &|cell| cell.contains(':') && lacks_date(cell)));

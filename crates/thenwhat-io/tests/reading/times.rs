@@ -80,6 +80,8 @@ fn times_are_found_under_any_name_if_they_vary_within_a_case() {
     assert_eq!(cases(&loaded), ["1: a b"]);
     assert!(notes(&loaded).contains("--time logged"));
     assert_eq!(cases(&read("a.csv", text, json!({"case": "case", "event": "event"}))), ["1: b a"]);
+    let dotted = text.replace("2025-03-05", "05.03.2025").replace("2025-03-04", "04.03.2025");
+    assert_eq!(cases(&read("a.csv", dotted, json!({}))), ["1: a b"]);
     let constant = "case,event,born\n1,b,1990-01-01\n1,a,1990-01-01\n";
     assert_eq!(cases(&read("a.csv", constant, json!({}))), ["1: b a"]);
     let apart = "case,event,Order Time,Order Date\n1,b,08:00,2025-03-05\n1,a,09:00,2025-03-04\n";

@@ -49,6 +49,9 @@ pub struct Count {
 impl Count {
     pub fn run(&self, out: Out) -> Result<()> {
         let loaded = self.data.load()?;
+        if let Some(fault) = loaded.label_fault() {
+            display::note(format_args!("note: counting without labels, since {fault}"));
+        }
         let data = self.leaks.observed(&loaded);
         let condition = self.pattern.clone().limited(self.within, self.gap);
         let counted = count_matches(&condition, &data, self.funnel, self.ids)?;
