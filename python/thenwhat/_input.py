@@ -36,7 +36,7 @@ class Input:
     letters: bool | None = None
     """For cases given as strings, whether each letter was taken as an event."""
     index: Any = None
-    """The pandas index of the data, if it has one."""
+    """The pandas index of the data, if it has one. It names the cases if they have no ids."""
     label_values: dict[str, Any] | None = None
 
     def ids(self) -> list[Any]:
@@ -61,7 +61,8 @@ class Input:
         if dtype is None or dtype == nw.String:
             return str
         if dtype.is_integer():
-            return int
+            # A repeated id has been given a suffix.
+            return lambda written: written if "#" in written else int(written)
         values = {text(value): value for value in self.frame[name].unique().to_list()}
         return lambda written: values.get(written, written)
 
@@ -166,9 +167,7 @@ def _keys(given: Input, labels: Any) -> list[str] | None:
     is_numbered = given.frame is not None and "sequence" in reading and "case" not in reading
     if given.has_ids and not is_numbered:
         return given.cases.ids()
-    index = (
-        given.index if given.index is not None and len(given.index) == len(given.cases) else None
-    )
+    index = given.index
     if isinstance(labels, Mapping):
         return list(map(text, range(len(given.cases)) if index is None else index))
     # Two pandas objects line up by their index, if it names the same cases.

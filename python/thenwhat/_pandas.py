@@ -14,7 +14,7 @@ def is_pandas(data: Any) -> bool:
 
 def tidied(frame: Any, labels: Any, settings: dict[str, Any]) -> tuple[Any, Any, dict[str, Any]]:
     """The same input with all in named columns: the index, and labels that come one for each row."""
-    # A Series with the frame's index is one of its columns, unless that index is of case ids.
+    # The names count too, since ids from 0 on look just like the numbers of the rows.
     is_by_row = (
         nw.dependencies.is_pandas_series(labels)
         and labels.index.equals(frame.index)
