@@ -88,11 +88,13 @@ impl Note {
     pub(crate) fn lacking(model: &Model, events: &Names) -> Option<Self> {
         let mentioned = model.form.patterns().into_iter().flat_map(Pattern::mentioned);
         let lacking: Names = mentioned.filter(|name| events.number(name).is_none()).collect();
+        if lacking.is_empty() {
+            return None;
+        }
         let plain = |name: &str| name.trim_start_matches('0').to_lowercase();
         let wanted: Names = lacking.iter().map(plain).collect();
         let near = events.iter().find(|event| wanted.number(&plain(event)).is_some());
-        let lacking: Vec<_> = lacking.iter().map(String::from).collect();
-        (!lacking.is_empty()).then(|| Self::Lacking(lacking, near.map(String::from)))
+        Some(Self::Lacking(lacking.iter().map(String::from).collect(), near.map(String::from)))
     }
 
     /// The note as a sentence, with settings spelled as the user writes them.

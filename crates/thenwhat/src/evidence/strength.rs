@@ -129,7 +129,7 @@ impl Likeness {
         }
     }
 
-    /// How often each of the events occurs and, if it matters, about how many others do.
+    /// How often each of the events occurs and, if it matters, about how long the case is.
     fn of(&self, sequence: Sequence) -> Vec<u32> {
         let count = |wanted| sequence.events.iter().filter(|&event| event == wanted).count();
         let length = self.minds_length.then_some(sequence.events.len());

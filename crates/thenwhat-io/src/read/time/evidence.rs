@@ -2,7 +2,7 @@
 
 use thenwhat::data::{Clock, TICKS_PER_UNIT, Time};
 
-use super::{DAY, NO_TIME, Order, TimeRules, midnight};
+use super::{DAY, NO_TIME, Order, TimeRules, compact};
 use crate::read::error::excerpt;
 use crate::read::{Fault, Note};
 
@@ -253,9 +253,6 @@ fn widen(range: &mut Option<(Time, Time)>, (first, last): (Time, Time)) {
 
 /// The day that a number such as 20250304 stands for.
 fn compact_date(ticks: Time) -> Option<Time> {
-    let digits = u32::try_from(ticks / TICKS_PER_UNIT)
-        .ok()
-        .filter(|digits| (19_000_101..22_000_101).contains(digits))?;
-    midnight([digits / 10_000, digits / 100 % 100, digits % 100])
-        .filter(|_| ticks % TICKS_PER_UNIT == 0)
+    let digits = u64::try_from(ticks / TICKS_PER_UNIT).ok()?;
+    compact(digits * 1_000_000).filter(|_| ticks % TICKS_PER_UNIT == 0)
 }

@@ -157,8 +157,7 @@ impl Scan<'_, '_> {
         if children.len() * tape.slots() > MAX_CELLS {
             return false;
         }
-        let walked: usize = tape.reaches(ways, &tape.links[0]).map(|(_, reach)| reach.len()).sum();
-        let (walked, ways) = (walked as f64, ways.len() as f64);
+        let (walked, ways) = (tape.walked(ways) as f64, ways.len() as f64);
         let cases: u64 = children.iter().map(|child| child.support.cases()).sum();
         let child_ways = ways * cases as f64 / parent.support.cases() as f64;
         let bands = tape.links.len() * self.singles.len().div_ceil(table::BAND);

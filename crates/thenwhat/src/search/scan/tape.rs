@@ -170,10 +170,20 @@ impl Tape {
             if index % FETCHED_TOGETHER == 0 {
                 self.fetch(&ways[index.saturating_sub(FETCHED_TOGETHER)..]);
             }
-            let Range { start, end } = self.reach(way, link);
-            let taken_over = ways.get(index + 1).map_or(end, |&next| self.after(next) as usize);
-            (way, start..end.min(taken_over))
+            (way, self.own_reach(ways, index, link))
         })
+    }
+
+    /// How many positions a loose step after `ways` visits. It reads none of them.
+    pub fn walked(&self, ways: &[Way]) -> usize {
+        (0..ways.len()).map(|index| self.own_reach(ways, index, &self.links[0]).len()).sum()
+    }
+
+    #[inline(always)]
+    fn own_reach(&self, ways: &[Way], index: usize, link: &Range<Slot>) -> Range<usize> {
+        let Range { start, end } = self.reach(ways[index], link);
+        let taken_over = ways.get(index + 1).map_or(end, |&next| self.after(next) as usize);
+        start..end.min(taken_over)
     }
 
     /// Brings the cases of the first few `ways` into the cache. They lie far apart, and loads that
